@@ -1,0 +1,1 @@
+//! A straight-line IR, its scheduler and its back ends.

@@ -1,0 +1,1 @@
+//! 4-bit S-boxes, verified circuits, result documents and the catalogue.

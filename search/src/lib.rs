@@ -1,0 +1,1 @@
+//! Engines that find S-box circuits or rule them out.

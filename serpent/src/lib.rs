@@ -1,0 +1,1 @@
+//! The Serpent cipher and its library generator.

@@ -1,0 +1,3 @@
+//! The `gatesmith` command.
+
+fn main() {}
