@@ -1,1 +1,35 @@
-//! 4-bit S-boxes, verified circuits, result documents and the catalogue.
+//! What is a circuit, and is this one right?
+//!
+//! A [`Problem`] names an [`Sbox`], a [`GateSet`] and limits. [`Problem::verify`] is the only way to
+//! turn a [`Circuit`] into a [`Verified`] one, and an [`Outcome`] sets that beside a proved bound.
+//!
+//! ```
+//! use gatesmith_sboxes::{Circuit, Gate, Op, Problem};
+//!
+//! let problem = Problem::new("0132457689bacdfe".parse()?);
+//! let circuit = Circuit::new(vec![Gate::binary(Op::Xor, 0, 1)], [4, 1, 2, 3]);
+//! assert_eq!(problem.verify(circuit)?.gate_count(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod catalogue;
+mod circuit;
+mod document;
+mod gate;
+mod layout;
+mod names;
+mod outcome;
+mod problem;
+mod read;
+mod sbox;
+mod verify;
+
+pub use catalogue::Catalogue;
+pub use circuit::Circuit;
+pub use document::{DocumentError, read_document, write_document};
+pub use gate::{Gate, GateSet, GateSetError, Op};
+pub use outcome::{Outcome, ProofRecord};
+pub use problem::{Cost, MAX_TIME, Problem};
+pub use read::{NamedSbox, ReadError, decode_text, read_sboxes};
+pub use sbox::{BITS, INPUTS, ROWS, Sbox, Truth};
+pub use verify::{Verified, VerifyError};

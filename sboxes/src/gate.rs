@@ -1,0 +1,190 @@
+//! Gates, and sets of gate types.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use thiserror::Error;
+
+use crate::Truth;
+
+/// A type of gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Op {
+    /// `a & b`
+    And,
+    /// `a | b`
+    Or,
+    /// `a ^ b`
+    Xor,
+    /// `!a`
+    Not,
+    /// `a & !b`
+    Andn,
+    /// `a | !b`
+    Orn,
+    /// `!(a & b)`
+    Nand,
+    /// `!(a | b)`
+    Nor,
+    /// `!(a ^ b)`
+    Xnor,
+    /// Any function of three operands: bit `4a + 2b + c` of the gate's `imm`.
+    Lut3,
+    /// The constant 0. Free, and in every gate set.
+    Zero,
+    /// The constant 1. Free, and in every gate set.
+    One,
+}
+
+impl Op {
+    /// The types that a gate set may hold.
+    const CHOICES: [Self; 10] = {
+        use Op::*;
+        [And, Or, Xor, Not, Andn, Orn, Nand, Nor, Xnor, Lut3]
+    };
+
+    /// The name in options and documents.
+    pub fn name(self) -> &'static str {
+        const NAMES: [&str; 12] = [
+            "and", "or", "xor", "not", "andn", "orn", "nand", "nor", "xnor", "lut3", "zero", "one",
+        ];
+        NAMES[self as usize]
+    }
+
+    /// The number of operands.
+    pub fn arity(self) -> usize {
+        match self {
+            Self::Zero | Self::One => 0,
+            Self::Not => 1,
+            Self::Lut3 => 3,
+            _ => 2,
+        }
+    }
+
+    /// The gate's function. Operands past its arity are ignored, and only `lut3` reads `imm`.
+    #[inline]
+    pub fn apply(self, [a, b, c]: [Truth; 3], imm: u8) -> Truth {
+        match self {
+            Self::And => a & b,
+            Self::Or => a | b,
+            Self::Xor => a ^ b,
+            Self::Not => !a,
+            Self::Andn => a & !b,
+            Self::Orn => a | !b,
+            Self::Nand => !(a & b),
+            Self::Nor => !(a | b),
+            Self::Xnor => !(a ^ b),
+            Self::Zero => 0,
+            Self::One => Truth::MAX,
+            Self::Lut3 => {
+                let bit = |row: u8| Truth::from(imm >> row & 1).wrapping_neg();
+                let pick = |by: Truth, low: Truth, high: Truth| low ^ (by & (low ^ high));
+                let pair = |row: u8| pick(c, bit(row), bit(row + 1));
+                pick(a, pick(b, pair(0), pair(2)), pick(b, pair(4), pair(6)))
+            }
+        }
+    }
+}
+
+/// A gate and the signals that it reads. Signals 0 to 3 are the inputs; gate `k` is signal `4 + k`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Gate {
+    op: Op,
+    operands: [usize; 3],
+    imm: u8,
+}
+
+impl Gate {
+    /// Operands past the arity of `op` are dropped, and so is `imm` unless `op` is `lut3`.
+    pub fn new(op: Op, mut operands: [usize; 3], imm: u8) -> Self {
+        operands[op.arity()..].fill(0);
+        let imm = if op == Op::Lut3 { imm } else { 0 };
+        Self { op, operands, imm }
+    }
+
+    /// A gate of at most two operands.
+    pub fn binary(op: Op, a: usize, b: usize) -> Self {
+        Self::new(op, [a, b, 0], 0)
+    }
+
+    /// Its type.
+    pub fn op(&self) -> Op {
+        self.op
+    }
+
+    /// The signals that it reads.
+    pub fn operands(&self) -> &[usize] {
+        &self.operands[..self.op.arity()]
+    }
+
+    /// The truth table of a `lut3`; 0 for other gates.
+    pub fn imm(&self) -> u8 {
+        self.imm
+    }
+
+    /// Its function, given those of the earlier signals.
+    pub fn evaluate(&self, signals: &[Truth]) -> Truth {
+        self.op.apply(self.operands.map(|i| signals[i]), self.imm)
+    }
+
+    /// The same gate over other signal numbers.
+    pub fn renumbered(&self, number: impl FnMut(usize) -> usize) -> Self {
+        Self::new(self.op, self.operands.map(number), self.imm)
+    }
+}
+
+/// The gate types that a circuit may use. Written as a list: `and,or,xor,not`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct GateSet(u16);
+
+/// Why a list is not a gate set.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[error("{0:?} is not a gate; choose from and, or, xor, not, andn, orn, nand, nor, xnor, lut3")]
+pub struct GateSetError(String);
+
+impl GateSet {
+    /// AND, OR, XOR and NOT.
+    pub const CLASSIC: Self = Self(0b1111);
+
+    /// Whether a circuit may use `op`. The constants are always allowed.
+    pub fn contains(self, op: Op) -> bool {
+        op.arity() == 0 || self.0 >> op as u16 & 1 == 1
+    }
+
+    /// Whether every gate of `other` is in this set.
+    pub fn includes(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
+
+    /// Its gate types, in a fixed order.
+    pub fn iter(self) -> impl Iterator<Item = Op> + Clone {
+        Op::CHOICES.into_iter().filter(move |&op| self.contains(op))
+    }
+}
+
+impl FromIterator<Op> for GateSet {
+    fn from_iter<I: IntoIterator<Item = Op>>(ops: I) -> Self {
+        let gates = ops.into_iter().filter(|op| op.arity() > 0);
+        Self(gates.fold(0, |set, op| set | 1 << op as u16))
+    }
+}
+
+impl FromStr for GateSet {
+    type Err = GateSetError;
+
+    fn from_str(list: &str) -> Result<Self, GateSetError> {
+        let read = |word: &str| {
+            let mut choices = Op::CHOICES.into_iter();
+            let op = choices.find(|op| op.name().eq_ignore_ascii_case(word.trim()));
+            op.ok_or_else(|| GateSetError(word.to_owned()))
+        };
+        list.split(',').map(read).collect()
+    }
+}
+
+impl fmt::Display for GateSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.iter().map(Op::name).collect::<Vec<_>>().join(","))
+    }
+}

@@ -1,0 +1,71 @@
+//! Published tables, by name.
+
+use std::sync::LazyLock;
+
+use crate::{NamedSbox, ReadError, Sbox};
+
+/// Names in common use for tables that are listed under a longer one.
+const SHORT_NAMES: [(&str, &str); 2] = [("skinny", "skinny-4"), ("spongent", "elephant")];
+
+/// Every published name, in the order of the file: a table's own name comes before its aliases.
+static NAMES: LazyLock<Vec<(String, Sbox)>> = LazyLock::new(|| {
+    let mut names = Vec::new();
+    for line in include_str!("../names.tsv").lines().skip(1) {
+        let fields: Vec<&str> = line.split('\t').collect();
+        let sbox: Sbox = fields[1].parse().expect("names.tsv holds valid tables");
+        let aliases = fields[2].split(',').filter(|&alias| alias != "-");
+        let all = std::iter::once(fields[0]).chain(aliases);
+        names.extend(all.map(|name| (normal_form(name), sbox)));
+    }
+    names
+});
+
+fn normal_form(name: &str) -> String {
+    name.to_lowercase().replace('_', "-")
+}
+
+pub(crate) fn name_of(sbox: &Sbox) -> Option<&'static str> {
+    let (name, _) = NAMES.iter().find(|(_, known)| known == sbox)?;
+    Some(name)
+}
+
+fn listed(name: &str) -> Option<Sbox> {
+    let long = SHORT_NAMES.iter().find(|(short, _)| *short == name);
+    let name = long.map_or(name, |(_, long)| long);
+    let (_, sbox) = NAMES.iter().find(|(known, _)| known == name)?;
+    Some(*sbox)
+}
+
+/// The tables that a name stands for. Any permutation's name takes the suffix `-inv`.
+pub(crate) fn look_up(typed: &str) -> Result<Vec<NamedSbox>, ReadError> {
+    let name = normal_form(typed);
+    if name == "serpent" {
+        let names = ["", "-inv"].map(|suffix| (0..8).map(move |i| format!("serpent-s{i}{suffix}")));
+        let boxes: Result<Vec<_>, _> = names.into_iter().flatten().map(|n| look_up(&n)).collect();
+        return Ok(boxes?.concat());
+    }
+    let sbox = match (listed(&name), name.strip_suffix("-inv").and_then(listed)) {
+        (Some(sbox), _) => sbox,
+        (None, Some(forward)) => forward
+            .inverse()
+            .ok_or(ReadError::NoInverse(name.clone()))?,
+        (None, None) => {
+            return Err(ReadError::UnknownName {
+                name: typed.to_owned(),
+                nearest: nearest(&name),
+            });
+        }
+    };
+    let name = Some(name);
+    Ok(vec![NamedSbox { name, sbox }])
+}
+
+fn nearest(name: &str) -> String {
+    let others = ["serpent"]
+        .into_iter()
+        .chain(SHORT_NAMES.map(|(short, _)| short));
+    let all = others.chain(NAMES.iter().map(|(known, _)| known.as_str()));
+    // A name that merely lacks its suffix ("midori") is nearer than any other word.
+    let distance = |known: &&str| (!known.starts_with(name), strsim::osa_distance(name, known));
+    all.min_by_key(distance).unwrap_or_default().to_owned()
+}

@@ -1,0 +1,96 @@
+//! Truth tables and S-boxes. The width of both is fixed here.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use crate::read::{ReadError, read_table};
+
+/// The number of inputs, and of outputs.
+pub const BITS: usize = 4;
+/// The number of entries in a table.
+pub const ROWS: usize = 1 << BITS;
+/// A Boolean function of the inputs: bit `x` is its value on input `x`.
+pub type Truth = u16;
+/// The functions of the input wires, least significant first.
+pub const INPUTS: [Truth; BITS] = [0xaaaa, 0xcccc, 0xf0f0, 0xff00];
+
+/// A table from four bits to four bits. It need not be a permutation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Sbox([u8; ROWS]);
+
+impl Sbox {
+    /// Returns `None` if an entry does not fit four bits.
+    pub fn new(entries: [u8; ROWS]) -> Option<Self> {
+        let fits = entries.iter().all(|&entry| usize::from(entry) < ROWS);
+        fits.then_some(Self(entries))
+    }
+
+    /// The table whose output bits, least significant first, are these functions.
+    pub fn from_outputs(outputs: [Truth; BITS]) -> Self {
+        Self(std::array::from_fn(|x| {
+            (0..BITS).fold(0, |y, bit| y | ((outputs[bit] >> x & 1) as u8) << bit)
+        }))
+    }
+
+    /// S(0) to S(15).
+    pub fn entries(&self) -> [u8; ROWS] {
+        self.0
+    }
+
+    /// The function of each output bit, least significant first.
+    pub fn outputs(&self) -> [Truth; BITS] {
+        std::array::from_fn(|bit| {
+            (0..ROWS).fold(0, |f, x| f | Truth::from(self.0[x] >> bit & 1) << x)
+        })
+    }
+
+    /// The inverse table, if this one is a permutation.
+    pub fn inverse(&self) -> Option<Self> {
+        let mut inverse = [u8::MAX; ROWS];
+        for (x, &y) in self.0.iter().enumerate() {
+            inverse[usize::from(y)] = x as u8;
+        }
+        Self::new(inverse)
+    }
+
+    /// The name under which the table was published.
+    pub fn known_name(&self) -> Option<&'static str> {
+        crate::names::name_of(self)
+    }
+
+    /// The inputs on which the two tables disagree.
+    pub fn differences(&self, other: &Self) -> Vec<usize> {
+        (0..ROWS).filter(|&x| self.0[x] != other.0[x]).collect()
+    }
+}
+
+impl fmt::Display for Sbox {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|entry| write!(f, "{entry:x}"))
+    }
+}
+
+/// Reads 16 hex digits or a list of numbers.
+impl FromStr for Sbox {
+    type Err = ReadError;
+
+    fn from_str(text: &str) -> Result<Self, ReadError> {
+        read_table(text)
+    }
+}
+
+impl TryFrom<String> for Sbox {
+    type Error = ReadError;
+
+    fn try_from(text: String) -> Result<Self, ReadError> {
+        text.parse()
+    }
+}
+
+impl From<Sbox> for String {
+    fn from(sbox: Sbox) -> Self {
+        sbox.to_string()
+    }
+}
