@@ -1,1 +1,71 @@
-//! Engines that find S-box circuits or rule them out.
+//! How is a circuit found, or ruled out?
+//!
+//! A [`Run`] drives the engines over a list of problems.
+//!
+//! ```
+//! use gatesmith_sboxes::{Outcome, Problem};
+//! use gatesmith_search::{ProofOptions, Run};
+//!
+//! let piccolo = Outcome::new(None, Problem::new("e4b238091a7f6c5d".parse()?));
+//! let mut quiet = ();
+//! let mut run = Run::new(vec![piccolo], 1, &mut quiet)?;
+//! run.prove(&ProofOptions::default())?;
+//! assert!(run.outcomes()[0].proven());
+//! assert_eq!(run.outcomes()[0].cost(), Some(10));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod depth;
+mod engine;
+mod fault;
+mod form;
+mod lut3;
+mod pattern;
+mod proof;
+mod run;
+mod simd;
+mod walk;
+
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use depth::{Infeasible, least_depth, plain_bound};
+pub use engine::{Engine, SearchOptions};
+pub use proof::{Audit, Estimate, Shard};
+pub use run::{
+    Listener, OpenSize, Progress, ProofOptions, Run, Standing, Status, write_atomically,
+};
+pub use simd::instruction_set;
+
+/// Its stream is fixed by its name, so a seed means the same in every release.
+type Rng = rand_xoshiro::Xoshiro256PlusPlus;
+
+/// Why a run failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Error {
+    /// A definite no: some problems have no circuit. One line for each.
+    #[error("{0}")]
+    Infeasible(String),
+    /// The question is beyond the engines.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The state folder cannot be used for this run.
+    #[error("{0}")]
+    State(String),
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io {
+        action: &'static str,
+        path: PathBuf,
+        cause: std::io::Error,
+    },
+    /// A check on the engines' own work failed.
+    #[error("a fault in gatesmith, please report it: {0}")]
+    Internal(String),
+}
+
+/// A worker's panic reaches the caller through rayon, so a poisoned lock needs no second one.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

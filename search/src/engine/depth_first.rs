@@ -1,0 +1,154 @@
+//! Gladman's depth-first search: build on one partial solution, output by output.
+//!
+//! A round of width `w` lets a circuit spend `w` helpers in all beyond the cheapest way to each
+//! next output. A round in which only the best circuit so far ever cut a branch is complete.
+
+use std::ops::ControlFlow;
+
+use super::extend::{Crew, Extender, Partial, WHOLE};
+use super::widening::{Best, Round};
+
+/// How many partial solutions are explored side by side, against the same best circuit.
+const BATCH: usize = 32;
+/// From this many outputs on, a partial solution is one thread's work.
+const SHARED_LEVELS: u32 = 2;
+
+/// The numbers of helpers to try for one next output.
+struct Widths {
+    width: u32,
+    /// The most helpers for an output after the first: without a cap, one poor partial solution
+    /// would take all the time.
+    cap: u32,
+    cheapest: Option<u32>,
+}
+
+impl Widths {
+    fn new(width: u32, cap: u32) -> Self {
+        Self {
+            width,
+            cap,
+            cheapest: None,
+        }
+    }
+
+    fn allow(&self, helpers: u32) -> bool {
+        helpers <= self.cap
+            && self
+                .cheapest
+                .is_none_or(|cheapest| helpers <= cheapest + self.width)
+    }
+
+    /// The width that is left to a partial solution found with this many helpers.
+    fn left(&mut self, helpers: u32) -> u32 {
+        self.width + *self.cheapest.get_or_insert(helpers) - helpers
+    }
+}
+
+/// What one thread found below a partial solution.
+struct Explored {
+    limit: u32,
+    solution: Option<Partial>,
+    complete: bool,
+}
+
+impl Explored {
+    fn explore(
+        &mut self,
+        extender: &mut Extender,
+        partial: &Partial,
+        mut widths: Widths,
+    ) -> ControlFlow<()> {
+        if partial.open == 0 && partial.committed() <= self.limit {
+            self.limit = partial.committed().saturating_sub(1);
+            self.solution = Some(partial.clone());
+        }
+        let mut helpers = 0;
+        while partial.open > 0 && partial.committed() + helpers <= self.limit {
+            if !widths.allow(helpers) {
+                self.complete = false;
+                break;
+            }
+            for next in extender.extend(partial, helpers, self.limit, WHOLE)? {
+                self.explore(
+                    extender,
+                    &next,
+                    Widths::new(widths.left(helpers), widths.cap),
+                )?;
+            }
+            helpers += 1;
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+struct Search<'a, 'b, 'c> {
+    crew: &'a mut Crew<'b>,
+    best: &'a mut Best<'c>,
+    cap: u32,
+    complete: bool,
+}
+
+impl Search<'_, '_, '_> {
+    /// Explores below partial solutions that each have `level` outputs.
+    fn explore(&mut self, partials: &[Partial], level: u32, width: u32) -> ControlFlow<()> {
+        if level == SHARED_LEVELS || partials.iter().any(|partial| partial.open == 0) {
+            return partials
+                .chunks(BATCH)
+                .try_for_each(|batch| self.explore_apart(batch, width));
+        }
+        for partial in partials {
+            let mut widths = Widths::new(width, if level == 0 { u32::MAX } else { self.cap });
+            let mut helpers = 0;
+            while partial.committed() + helpers <= self.best.limit() {
+                if !widths.allow(helpers) {
+                    self.complete = false;
+                    break;
+                }
+                let next = self.crew.extend(&[(partial, helpers)], self.best.limit())?;
+                if !next.is_empty() {
+                    self.explore(&next, level + 1, widths.left(helpers))?;
+                }
+                helpers += 1;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn explore_apart(&mut self, batch: &[Partial], width: u32) -> ControlFlow<()> {
+        let (limit, cap) = (self.best.limit(), self.cap);
+        let results = self.crew.batch(batch, |extender, partial| {
+            let mut explored = Explored {
+                limit,
+                solution: None,
+                complete: true,
+            };
+            explored.explore(extender, partial, Widths::new(width, cap))?;
+            ControlFlow::Continue((
+                explored
+                    .solution
+                    .map(|solution| extender.circuit(&solution)),
+                explored.complete,
+            ))
+        })?;
+        self.complete &= results.iter().all(|(_, complete)| *complete);
+        self.best.offer(
+            results.into_iter().filter_map(|(circuit, _)| circuit),
+            self.crew.steps,
+        )
+    }
+}
+
+pub(super) fn round(crew: &mut Crew, best: &mut Best, width: u32) -> ControlFlow<(), Round> {
+    let roots = crew.roots();
+    let mut search = Search {
+        crew,
+        best,
+        cap: 3 + width / 2,
+        complete: true,
+    };
+    search.explore(&roots, 0, width)?;
+    ControlFlow::Continue(Round {
+        complete: search.complete,
+        dropped: 0,
+    })
+}

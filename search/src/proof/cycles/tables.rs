@@ -1,0 +1,202 @@
+//! A problem's chains, arranged for the search to test sixteen candidates at a time.
+//!
+//! Chains of XOR gates join two functions that differ by a *shift*: a sum of outputs. Rows are
+//! renumbered so that the space of shifts has its pivots in the lowest bits, and each function gets
+//! a *coordinate*: its low bits, under what is left of it once that shift is taken away. Two
+//! functions differ by a shift exactly when the XOR of their coordinates is small. Every other
+//! chain needs one end to match many rows, so each function has a short list of patterns for the
+//! other end.
+
+use gatesmith_sboxes::{BITS, GateSet, INPUTS, Op, ROWS, Truth};
+
+use super::chains::Chains;
+use super::savings::{Cycles, Savings};
+use crate::{form::Form, pattern::Pattern};
+
+/// The most patterns in all. Tables with nearly constant outputs have more, and gain little.
+const MAX_PATTERNS: usize = 1 << 22;
+/// The outputs and the constant 1 span the shifts.
+pub(crate) const MAX_PIVOTS: usize = BITS + 1;
+
+/// The cycles that a function closes with a partner, by the XOR of their coordinates.
+pub(crate) type ShiftTable = [Cycles; 1 << MAX_PIVOTS];
+
+/// Functions here have their rows renumbered; [`Tables::original`] undoes that.
+pub(crate) struct Tables {
+    rows: [usize; ROWS],
+    pub inputs: [Truth; BITS],
+    /// The distinct outputs that need a gate.
+    pub outputs: Vec<Truth>,
+    /// The gates that pair a new signal with the constant 1 and each older signal, in threes.
+    pub forms: Vec<[Form; 3]>,
+    /// For each pivot, the high bits of its shift.
+    pub reducers: Vec<Truth>,
+    pub with_signal: ShiftTable,
+    pub with_one: ShiftTable,
+    pub with_zero: ShiftTable,
+    /// Chains from the constant 1 or an open output that are not shifts.
+    pub fixed_patterns: Vec<(Pattern, Cycles)>,
+    /// The cycles that need no signal.
+    pub always: Cycles,
+    pub pattern_starts: Vec<u32>,
+    pub patterns: Vec<(Pattern, Cycles)>,
+    pub savings: &'static Savings,
+}
+
+/// A basis in reduced echelon form: the lowest bit of each vector is in no other.
+fn echelon(vectors: impl Iterator<Item = Truth>) -> Vec<Truth> {
+    let mut basis: Vec<Truth> = Vec::new();
+    let clear = |v: Truth, by: Truth| {
+        if v & by & by.wrapping_neg() == 0 {
+            v
+        } else {
+            v ^ by
+        }
+    };
+    for vector in vectors {
+        let vector = basis.iter().fold(vector, |v, &by| clear(v, by));
+        if vector != 0 {
+            basis.iter_mut().for_each(|v| *v = clear(*v, vector));
+            basis.push(vector);
+        }
+    }
+    basis
+}
+
+fn candidate_forms(gates: GateSet) -> Vec<[Form; 3]> {
+    let mut forms = Form::all(gates);
+    let complements = forms.iter().any(|form| form.apply(0xff00, !0) == 0x00ff);
+    if !complements && Form::inverter(gates).is_some() {
+        forms.push(Form::new(Op::Not, false));
+    }
+    // The constant 0 is never a new function, so it pads the last group.
+    forms.resize(forms.len().next_multiple_of(3), Form::new(Op::Zero, false));
+    forms.as_chunks().0.to_vec()
+}
+
+impl Tables {
+    /// Returns `None` if the chains would not fit, or would prune nothing.
+    pub fn new(outputs: &[Truth], gates: GateSet) -> Option<Self> {
+        let forms = Form::all(gates);
+        let complement = gates.contains(Op::Xnor).then_some(!0);
+        let basis = echelon(outputs.iter().copied().chain(complement));
+        let mut rows: Vec<usize> = basis.iter().map(|v| v.trailing_zeros() as usize).collect();
+        rows.extend(
+            (0..ROWS)
+                .filter(|row| !rows.contains(row))
+                .collect::<Vec<_>>(),
+        );
+        let renumber = |f: Truth| (0..ROWS).fold(0, |g, new| g | (f >> rows[new] & 1) << new);
+
+        let outputs: Vec<Truth> = outputs.iter().copied().map(renumber).collect();
+        let chains = Chains::new(&outputs, &forms);
+        let mut tables = Self {
+            inputs: INPUTS.map(renumber),
+            outputs,
+            forms: candidate_forms(gates),
+            reducers: basis
+                .iter()
+                .enumerate()
+                .map(|(i, &v)| renumber(v) ^ 1 << i)
+                .collect(),
+            rows: std::array::from_fn(|new| rows[new]),
+            with_signal: Default::default(),
+            with_one: Default::default(),
+            with_zero: Default::default(),
+            fixed_patterns: Vec::new(),
+            always: chains.always,
+            pattern_starts: Vec::new(),
+            patterns: Vec::new(),
+            savings: Savings::get(),
+        };
+        tables.add_fixed_chains(&chains);
+        tables.add_signal_chains(&chains)?;
+        let all = (1 << tables.outputs.len()) - 1;
+        (tables.savings.helpers_needed(all, tables.always) > 0).then_some(tables)
+    }
+
+    /// The index of `difference` in a shift table, if it is a shift other than 0.
+    fn shift_index(&self, difference: Truth) -> Option<usize> {
+        let index = self.coordinate(difference);
+        (1..self.shifts()).contains(&index).then_some(index.into())
+    }
+
+    fn add_fixed_chains(&mut self, chains: &Chains) {
+        for (&pattern, &cycles) in &chains.from_fixed {
+            let exact = |difference| self.shift_index(difference).filter(|_| pattern.care == !0);
+            match (exact(pattern.value), exact(!pattern.value)) {
+                (Some(index), _) => self.with_zero[index] |= cycles,
+                (_, Some(index)) => self.with_one[index] |= cycles,
+                _ => self.fixed_patterns.push((pattern, cycles)),
+            }
+        }
+    }
+
+    fn add_signal_chains(&mut self, chains: &Chains) -> Option<()> {
+        let mut entries = Vec::new();
+        for (&relation, &cycles) in &chains.between {
+            if let Some(index) = relation.shift().and_then(|shift| self.shift_index(shift)) {
+                self.with_signal[index] |= cycles;
+            } else if cycles & !self.always != 0 {
+                let firsts = relation
+                    .first_end()
+                    .into_iter()
+                    .flat_map(Pattern::functions);
+                entries.extend(firsts.filter_map(|f| Some((f, relation.last_end(f)?, cycles))));
+            }
+            if entries.len() > MAX_PATTERNS {
+                return None;
+            }
+        }
+        entries.sort_unstable();
+        for same in entries.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            let (first, pattern, _) = same[0];
+            let starts = self.pattern_starts.len().max(usize::from(first) + 1);
+            self.pattern_starts
+                .resize(starts, self.patterns.len() as u32);
+            self.patterns
+                .push((pattern, same.iter().fold(0, |all, entry| all | entry.2)));
+        }
+        self.pattern_starts
+            .resize((1 << ROWS) + 1, self.patterns.len() as u32);
+        Some(())
+    }
+
+    /// The number of shifts, 0 included.
+    #[inline(always)]
+    pub fn shifts(&self) -> Truth {
+        1 << self.reducers.len()
+    }
+
+    /// A linear bijection that takes the shifts to the numbers below [`Tables::shifts`].
+    pub fn coordinate(&self, function: Truth) -> Truth {
+        let used = self
+            .reducers
+            .iter()
+            .enumerate()
+            .filter(|(pivot, _)| function >> pivot & 1 == 1);
+        used.fold(function, |coordinate, (_, reducer)| coordinate ^ reducer)
+    }
+
+    /// What closes a cycle with `signal`, other than by a shift.
+    #[inline(always)]
+    pub fn partners(&self, signal: Truth) -> &[(Pattern, Cycles)] {
+        let index = usize::from(signal);
+        &self.patterns[self.pattern_starts[index] as usize..self.pattern_starts[index + 1] as usize]
+    }
+
+    /// The most patterns that `signals` signals and the fixed ends can have.
+    pub fn pattern_capacity(&self, signals: usize) -> usize {
+        let longest = self
+            .pattern_starts
+            .windows(2)
+            .map(|pair| pair[1] - pair[0])
+            .max();
+        self.fixed_patterns.len() + signals * longest.unwrap_or(0) as usize
+    }
+
+    /// The function with its rows in the user's order.
+    pub fn original(&self, function: Truth) -> Truth {
+        (0..ROWS).fold(0, |f, new| f | (function >> new & 1) << self.rows[new])
+    }
+}

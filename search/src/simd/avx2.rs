@@ -1,0 +1,97 @@
+//! Vectors in AVX2 registers.
+//!
+//! Safety: an [`Avx2`] comes only from [`Avx2::detect`], and a [`Register`] only from an `Avx2`, so
+//! wherever either exists the CPU has every instruction used here.
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use gatesmith_sboxes::Truth;
+
+use super::{LANES, Lanes, Simd};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Avx2(());
+
+#[derive(Clone, Copy)]
+pub(crate) struct Register(__m256i);
+
+impl Avx2 {
+    pub fn detect() -> Option<Self> {
+        let present = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("popcnt");
+        present.then_some(Self(()))
+    }
+}
+
+macro_rules! instruction {
+    ($name:ident, $intrinsic:ident) => {
+        #[inline(always)]
+        fn $name(self, other: Self) -> Self {
+            Self(unsafe { $intrinsic(other.0, self.0) })
+        }
+    };
+}
+
+impl BitAnd for Register {
+    type Output = Self;
+    instruction!(bitand, _mm256_and_si256);
+}
+
+impl BitOr for Register {
+    type Output = Self;
+    instruction!(bitor, _mm256_or_si256);
+}
+
+impl BitXor for Register {
+    type Output = Self;
+    instruction!(bitxor, _mm256_xor_si256);
+}
+
+impl Lanes for Register {
+    instruction!(and_not, _mm256_andnot_si256);
+    instruction!(equals, _mm256_cmpeq_epi16);
+    instruction!(min, _mm256_min_epu16);
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        unsafe {
+            let high = _mm256_extracti128_si256::<1>(self.0);
+            _mm_movemask_epi8(_mm_packs_epi16(_mm256_castsi256_si128(self.0), high)) as u32
+        }
+    }
+
+    #[inline(always)]
+    fn store(self, to: &mut [Truth]) {
+        // Slicing checks that all 32 bytes are there.
+        unsafe { _mm256_storeu_si256(to[..LANES].as_mut_ptr().cast(), self.0) }
+    }
+}
+
+impl Simd for Avx2 {
+    type Lanes = Register;
+
+    #[inline(always)]
+    fn splat(self, value: Truth) -> Register {
+        Register(unsafe { _mm256_set1_epi16(value as i16) })
+    }
+
+    #[inline(always)]
+    fn load(self, from: &[Truth]) -> Register {
+        // Slicing checks that all 32 bytes are there.
+        Register(unsafe { _mm256_loadu_si256(from[..LANES].as_ptr().cast()) })
+    }
+
+    #[inline(always)]
+    fn enabled<R>(self, kernel: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        fn call<R>(kernel: impl FnOnce() -> R) -> R {
+            kernel()
+        }
+        unsafe { call(kernel) }
+    }
+}
