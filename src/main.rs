@@ -1,3 +1,67 @@
-//! The `gatesmith` command.
+//! The `gatesmith` command: what did the user ask?
 
-fn main() {}
+mod commands;
+mod exit;
+mod input;
+mod monitor;
+mod options;
+mod output;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use commands::{prove, search, show, slurm, status, verify};
+
+const EXAMPLES: &str = "\
+Examples:
+  gatesmith search serpent --fresh           the smallest circuits for all sixteen boxes
+  gatesmith search c56b90ad3ef84712          any table, S(0) first
+  gatesmith pareto serpent-s3 --time 10s     gates against depth
+  gatesmith prove present --fresh            a proof that 14 gates is the least
+  gatesmith serpent -o out && make -C out    a Serpent library in C
+
+Exit status: 0 done, 1 a definite no, 2 bad input, 3 out of budget, 128 + signal interrupted.";
+
+/// Finds the smallest and the shallowest circuits for 4-bit S-boxes, proves them minimal, and
+/// generates bitsliced Serpent.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find the best circuit for each S-box
+    #[command(after_help = search::SEARCH_EXAMPLES)]
+    Search(search::Args),
+    /// Find the front of gates against depth
+    #[command(after_help = search::PARETO_EXAMPLES)]
+    Pareto(search::Args),
+    /// Raise the lower bound until it meets the best circuit
+    Prove(prove::Args),
+    /// Submit a proof as a Slurm job array, or resubmit its unfinished shards
+    Slurm(slurm::Args),
+    /// Show the progress of a run, or of all its shards together
+    Status(status::Args),
+    /// Show a table as understood, with the catalogue's best circuit and bound
+    Show(show::Args),
+    /// Simulate the circuits in a result file
+    Verify(verify::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Search(args) => search::run(args, search::Goal::Best),
+        Command::Pareto(args) => search::run(args, search::Goal::Front),
+        Command::Prove(args) => prove::run(args),
+        Command::Slurm(args) => slurm::run(args),
+        Command::Status(args) => status::run(args),
+        Command::Show(args) => show::run(args),
+        Command::Verify(args) => verify::run(args),
+    };
+    exit::code(result)
+}

@@ -1,0 +1,188 @@
+//! `slurm`: a proof as a job array, one task for each shard that is unfinished.
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+use gatesmith_sboxes::Outcome;
+
+use crate::exit::Exit;
+use crate::monitor::{Monitor, Signals};
+use crate::options::{Questions, RunArgs};
+use crate::output::{note, print};
+
+const EXAMPLES: &str = "\
+Examples:
+  gatesmith slurm serpent-s7 --fresh --state /shared/s7 --shards 64 --threads 8 -- --time=4:00:00
+  gatesmith slurm serpent-s7 --fresh --state /shared/s7 --shards 64 --print > job.sh
+
+Run the same command again to resubmit the shards that are neither finished nor in the queue.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, mut_arg("state", |state| state.required(true)))]
+#[command(mut_arg("threads", |threads| threads.help("CPUs to ask for in each task [default: the cluster's]")))]
+pub struct Args {
+    /// How many tasks share the proof
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    shards: u16,
+    /// Only ask about circuits of at most N gates
+    #[arg(long, value_name = "N")]
+    up_to: Option<u32>,
+    /// Print the job script instead of submitting it
+    #[arg(long)]
+    print: bool,
+    #[command(flatten)]
+    questions: Questions,
+    #[command(flatten)]
+    run: RunArgs,
+    /// Options for sbatch
+    #[arg(last = true, value_name = "SBATCH-OPTION")]
+    sbatch: Vec<String>,
+}
+
+/// Runs one of Slurm's commands, and returns what it printed.
+fn slurm(program: &str, arguments: &[String], input: &str) -> Result<String> {
+    let mut command = Command::new(program);
+    command
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = match command.spawn() {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => {
+            bail!("{program} is missing: this needs Slurm, or --print for the script alone")
+        }
+        child => child.with_context(|| format!("cannot run {program}"))?,
+    };
+    // If it does not read its input, its status and message say why.
+    _ = child
+        .stdin
+        .take()
+        .map(|mut stdin| stdin.write_all(input.as_bytes()));
+    let output = child.wait_with_output()?;
+    ensure!(
+        output.status.success(),
+        "{program} failed: {}",
+        String::from_utf8_lossy(&output.stderr).trim()
+    );
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// The tasks of this job name that are waiting or running.
+fn queued(name: &str) -> Result<Vec<usize>> {
+    let arguments = [
+        "--noheader",
+        "--array",
+        "--format=%K",
+        &format!("--name={name}"),
+    ]
+    .map(String::from);
+    Ok(slurm("squeue", &arguments, "")?
+        .split_whitespace()
+        .filter_map(|task| task.parse().ok())
+        .collect())
+}
+
+/// Writes `[0, 1, 2, 5]` as `0-2,5`.
+fn ranges(numbers: &[usize]) -> String {
+    let range = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    numbers
+        .chunk_by(|a, b| a + 1 == *b)
+        .map(range)
+        .collect::<Vec<_>>()
+        .join(",")
+}
+
+/// A path as one word of a shell script.
+fn quoted(path: &Path) -> Result<String> {
+    let text = path
+        .to_str()
+        .filter(|text| !text.contains(char::is_control));
+    let text = text.with_context(|| format!("{path:?} cannot go into a job script"))?;
+    Ok(shlex::try_quote(text)?.into_owned())
+}
+
+impl Args {
+    /// Tables are written out, so that the job depends on no file of the user's.
+    fn script(
+        &self,
+        name: &str,
+        folder: &Path,
+        questions: &[Outcome],
+        tasks: &[usize],
+    ) -> Result<String> {
+        let tables: Vec<String> = questions
+            .iter()
+            .map(|question| question.problem.sbox.to_string())
+            .collect();
+        let mut options = questions[0].problem.options();
+        options.extend(self.run.fresh.then_some(" --fresh"));
+        options.extend(self.up_to.map(|gates| format!(" --up-to {gates}")));
+        Ok(format!(
+            include_str!("slurm.sh"),
+            name = name,
+            tasks = ranges(tasks),
+            cpus = self
+                .run
+                .threads
+                .map(|threads| format!("#SBATCH --cpus-per-task={threads}\n"))
+                .unwrap_or_default(),
+            program = quoted(&std::env::current_exe()?)?,
+            problem = tables.join(" ") + &options,
+            folder = quoted(folder)?,
+            shards = self.shards,
+        ))
+    }
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let questions = args.questions.read()?;
+    let given = args.run.state.as_deref().context("--state is needed")?;
+    std::fs::create_dir_all(given).with_context(|| format!("cannot create {}", given.display()))?;
+    let folder = given.canonicalize()?;
+    let name = format!(
+        "gatesmith-{:08x}-{}",
+        crc32fast::hash(folder.as_os_str().as_encoded_bytes()),
+        args.shards
+    );
+    // The queue is read first: a task that has left it has saved its state by now.
+    let queued = if args.print {
+        Vec::new()
+    } else {
+        queued(&name)?
+    };
+
+    let mut monitor = Monitor::new(&Signals::default(), questions.len(), 1);
+    let mut tasks = args
+        .run
+        .start(questions.clone(), &mut monitor)?
+        .unfinished_shards(args.shards.into(), args.up_to)?;
+    drop(monitor);
+    let unfinished = tasks.len();
+    tasks.retain(|task| !queued.contains(task));
+    if unfinished == 0 {
+        note("nothing to submit: every shard is finished");
+    } else if tasks.is_empty() {
+        note(&format!(
+            "nothing to submit: the {unfinished} unfinished shards are in the queue"
+        ));
+    } else if args.print {
+        print(&args.script(&name, &folder, &questions, &tasks)?)?;
+    } else {
+        print(&slurm(
+            "sbatch",
+            &args.sbatch,
+            &args.script(&name, &folder, &questions, &tasks)?,
+        )?)?;
+        note(&format!(
+            "submitted shards {} of {}; follow them with `gatesmith status`",
+            ranges(&tasks),
+            args.shards
+        ));
+    }
+    Ok(Exit::Done)
+}

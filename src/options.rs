@@ -1,0 +1,127 @@
+//! Options that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use gatesmith_sboxes::{BITS, Catalogue, Cost, GateSet, MAX_TIME, Outcome, Problem, Sbox};
+use gatesmith_search::Run;
+
+use crate::{input, monitor::Monitor};
+
+/// Reads `500ms`, `1.5s`, `8h` or `1h 30m`.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    match humantime::parse_duration(text) {
+        Ok(Duration::ZERO) => Err("the time must be above zero".into()),
+        Ok(time) => Ok(time),
+        Err(cause) => Err(format!("{cause}; write a time as 500ms, 30s or 8h")),
+    }
+}
+
+fn time(text: &str) -> Result<u32, String> {
+    let time = text.trim().parse().ok().filter(|&time| time <= MAX_TIME);
+    time.ok_or_else(|| format!("{text:?} is not a whole number from 0 to {MAX_TIME}"))
+}
+
+fn times(text: &str) -> Result<[u32; BITS], String> {
+    let times: Vec<u32> = text.split(',').map(time).collect::<Result<_, _>>()?;
+    times.try_into().map_err(|times: Vec<u32>| {
+        format!("{} numbers, need {BITS}: one for each bit", times.len())
+    })
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Problem")]
+pub struct ProblemArgs {
+    /// The gates allowed, from and, or, xor, not, andn, orn, nand, nor, xnor, lut3
+    #[arg(long, value_name = "LIST", default_value_t = GateSet::CLASSIC)]
+    gates: GateSet,
+    /// What to minimise: gates or depth. Ties go to fewer gates, then to less depth
+    #[arg(long, default_value = "gates")]
+    cost: Cost,
+    /// The most gates on any path
+    #[arg(long, value_name = "D", value_parser = time)]
+    max_depth: Option<u32>,
+    /// When each input is ready, bit 0 first
+    #[arg(long, value_name = "A,B,C,D", value_parser = times)]
+    arrival: Option<[u32; BITS]>,
+    /// When each output is due, bit 0 first
+    #[arg(long, value_name = "A,B,C,D", value_parser = times)]
+    deadline: Option<[u32; BITS]>,
+    /// Let each input and output be taken complemented instead, at no cost
+    #[arg(long)]
+    free_not: bool,
+}
+
+impl ProblemArgs {
+    pub fn problem(&self, sbox: Sbox) -> Problem {
+        let mut problem = Problem::new(sbox);
+        problem.gates = self.gates;
+        problem.cost = self.cost;
+        problem.max_depth = self.max_depth;
+        problem.arrival = self.arrival.unwrap_or_default();
+        problem.deadline = self.deadline;
+        problem.free_not = self.free_not;
+        problem
+    }
+}
+
+/// The S-boxes, and what is asked about each.
+#[derive(clap::Args)]
+pub struct Questions {
+    /// 16 hex digits with S(0) first, a list of numbers, a known name such as `present` or
+    /// `serpent-s3-inv`, a file, or `-` for standard input. `serpent` is all sixteen
+    #[arg(value_name = "SBOX", required = true)]
+    sboxes: Vec<String>,
+    #[command(flatten)]
+    problem: ProblemArgs,
+}
+
+impl Questions {
+    /// One outcome for each table, with nothing known yet.
+    pub fn read(&self) -> Result<Vec<Outcome>> {
+        let tables = input::sboxes(&self.sboxes)?.into_iter();
+        Ok(tables
+            .map(|table| Outcome::new(table.name, self.problem.problem(table.sbox)))
+            .collect())
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Run")]
+pub struct RunArgs {
+    /// Ignore the shipped catalogue, both its circuits and its bounds
+    #[arg(long)]
+    pub fresh: bool,
+    /// Save progress in this folder, and resume from it
+    #[arg(long, value_name = "DIR")]
+    pub state: Option<PathBuf>,
+    /// Worker threads [default: the cores that this process may use]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    pub threads: Option<u16>,
+}
+
+impl RunArgs {
+    pub fn threads(&self) -> usize {
+        self.threads.map_or_else(
+            || std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
+            usize::from,
+        )
+    }
+
+    pub fn start<'a>(
+        &'a self,
+        questions: Vec<Outcome>,
+        monitor: &'a mut Monitor,
+    ) -> Result<Run<'a>> {
+        let mut run = Run::new(questions, self.threads(), monitor)?;
+        if !self.fresh {
+            run.consult(Catalogue::shipped());
+        }
+        if let Some(folder) = &self.state {
+            run.keep_state(folder);
+        }
+        Ok(run)
+    }
+}
