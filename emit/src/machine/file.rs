@@ -1,0 +1,232 @@
+//! Reads and checks a machine file.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use serde::Deserialize;
+
+use super::rule::Rule;
+use super::{FILES, MAX_PORTS, Machine, Timing, shipped_index};
+use crate::ir::Op;
+use crate::text::suggestion;
+
+/// Lowering keeps a bit for each rule, the portable ones included.
+pub(super) const MAX_RULES: usize = 64;
+const MAX_CYCLES: u32 = 100;
+
+/// What is wrong with a machine file or a machine's name.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct MachineError(String);
+
+impl MachineError {
+    pub(super) fn new(message: impl Into<String>) -> Self {
+        MachineError(message.into())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    base: Option<String>,
+    description: Option<String>,
+    source: Option<String>,
+    issue: Option<u32>,
+    write_back: Option<u32>,
+    lanes: Option<u32>,
+    ports: Option<Vec<Port>>,
+    instructions: Option<Vec<Class>>,
+    rules: Option<Vec<RuleText>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Port {
+    name: String,
+    units: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Class {
+    ops: Vec<String>,
+    unit: String,
+    latency: u32,
+    recovery: Option<u32>,
+    #[serde(default)]
+    overwrites: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RuleText {
+    from: String,
+    to: String,
+}
+
+impl File {
+    /// Reads a file, and takes whatever it leaves out from its base.
+    fn read(text: &str) -> Result<File, MachineError> {
+        let file: File = toml::from_str(text)
+            .map_err(|fault| MachineError::new(fault.to_string().trim_end()))?;
+        let Some(base) = &file.base else {
+            return Ok(file);
+        };
+        let base = File::read(FILES[shipped_index(base)?].1)?;
+        Ok(File {
+            issue: file.issue.or(base.issue),
+            write_back: file.write_back.or(base.write_back),
+            lanes: file.lanes.or(base.lanes),
+            ports: file.ports.or(base.ports),
+            instructions: file.instructions.or(base.instructions),
+            rules: file.rules.or(base.rules),
+            ..file
+        })
+    }
+}
+
+impl Machine {
+    /// Reads the text of a machine file.
+    pub fn parse(name: &str, text: &str) -> Result<Machine, MachineError> {
+        let file = File::read(text)?;
+        let ports = required("ports", file.ports)?;
+        within(
+            "the number of ports",
+            ports.len() as u32,
+            1..=MAX_PORTS as u32,
+        )?;
+        for (number, port) in ports.iter().enumerate() {
+            if ports[..number]
+                .iter()
+                .any(|earlier| earlier.name == port.name)
+            {
+                return Err(MachineError::new(format!(
+                    "two ports are named {:?}",
+                    port.name
+                )));
+            }
+        }
+        let timings = timings(&required("instructions", file.instructions)?, &ports)?;
+        if timings.values().any(|timing| timing.overwrites)
+            && !timings.contains_key(&(Op::Mov, false))
+        {
+            return Err(MachineError::new(
+                "`overwrites` needs a `mov` instruction, to copy operands with",
+            ));
+        }
+        Ok(Machine {
+            name: name.into(),
+            description: file.description.unwrap_or_default(),
+            source: file.source.unwrap_or_default(),
+            issue: within("`issue`", required("issue", file.issue)?, 1..=64)?,
+            write_back: file
+                .write_back
+                .map(|limit| within("`write_back`", limit, 1..=64))
+                .transpose()?,
+            lanes: within("`lanes`", file.lanes.unwrap_or(1), 1..=4096)?,
+            ports: ports.into_iter().map(|port| port.name).collect(),
+            timings,
+            rules: rules(file.rules)?,
+        })
+    }
+}
+
+/// The rules of a file that holds nothing else.
+pub(super) fn rules_of(text: &str) -> Result<Vec<Rule>, MachineError> {
+    rules(File::read(text)?.rules)
+}
+
+fn rules(texts: Option<Vec<RuleText>>) -> Result<Vec<Rule>, MachineError> {
+    let texts = texts.unwrap_or_default();
+    within(
+        "the number of rules",
+        texts.len() as u32,
+        0..=MAX_RULES as u32,
+    )?;
+    let parse = |RuleText { from, to }: &RuleText| {
+        Rule::parse(from, to).map_err(|fault| {
+            MachineError::new(format!("in the rule for {from:?}: {}", fault.message))
+        })
+    };
+    texts.iter().map(parse).collect()
+}
+
+fn timings(classes: &[Class], ports: &[Port]) -> Result<HashMap<(Op, bool), Timing>, MachineError> {
+    let mut timings = HashMap::new();
+    for class in classes {
+        let has_unit = |&(_, port): &(usize, &Port)| port.units.contains(&class.unit);
+        let mask = ports
+            .iter()
+            .enumerate()
+            .filter(has_unit)
+            .fold(0, |mask, (number, _)| mask | 1 << number);
+        if mask == 0 && class.unit != "none" {
+            let hint = suggestion(
+                &class.unit,
+                ports
+                    .iter()
+                    .flat_map(|port| &port.units)
+                    .map(String::as_str),
+            );
+            return Err(MachineError::new(format!(
+                "no port has the unit {:?}{hint}",
+                class.unit
+            )));
+        }
+        // Only an instruction that needs no port can take no time, and it keeps no port busy.
+        let (least_latency, most_recovery) = if mask == 0 { (0, 1) } else { (1, MAX_CYCLES) };
+        let of = |field: &str| format!("`{field}` of {:?}", class.ops);
+        let timing = Timing {
+            ports: mask,
+            latency: within(&of("latency"), class.latency, least_latency..=MAX_CYCLES)?,
+            recovery: within(
+                &of("recovery"),
+                class.recovery.unwrap_or(1),
+                1..=most_recovery,
+            )?,
+            overwrites: class.overwrites,
+        };
+        for name in &class.ops {
+            let (op, forms) = operation(name)?;
+            for &constant in forms {
+                if timings.insert((op, constant), timing).is_some() {
+                    return Err(MachineError::new(format!("{name:?} is given two timings")));
+                }
+            }
+        }
+    }
+    Ok(timings)
+}
+
+/// Reads `op`, `op.const` or `op.var`: the operation, and whether its last operand is a constant.
+fn operation(text: &str) -> Result<(Op, &'static [bool]), MachineError> {
+    let (name, forms): (_, &[bool]) = match text.split_once('.') {
+        Some((name, "const")) => (name, &[true]),
+        Some((name, "var")) => (name, &[false]),
+        _ => (text, &[false, true]),
+    };
+    let op = Op::named(name).ok_or_else(|| {
+        let hint = suggestion(name, Op::ALL.iter().map(|op| op.name()));
+        MachineError::new(format!("{text:?} is not an operation{hint}"))
+    })?;
+    Ok((op, forms))
+}
+
+fn required<T>(field: &str, value: Option<T>) -> Result<T, MachineError> {
+    value.ok_or_else(|| {
+        MachineError::new(format!(
+            "`{field}` is missing, and there is no `base` to take it from"
+        ))
+    })
+}
+
+fn within(what: &str, value: u32, range: RangeInclusive<u32>) -> Result<u32, MachineError> {
+    if range.contains(&value) {
+        return Ok(value);
+    }
+    Err(MachineError::new(format!(
+        "{what} must be from {} to {}, not {value}",
+        range.start(),
+        range.end()
+    )))
+}

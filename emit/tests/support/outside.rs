@@ -1,0 +1,53 @@
+//! Tools and files from outside the project. A test that lacks one says so and stops, or fails if `CI` is `true`.
+#![allow(dead_code, reason = "each test program uses its own part")]
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::Command;
+
+fn skip(reason: &str) {
+    assert!(std::env::var("CI").as_deref() != Ok("true"), "{reason}");
+    // Written directly, because the test harness hides `eprintln!`.
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    let _ = writeln!(std::io::stderr(), "SKIPPED in {test}: {reason}");
+}
+
+/// A command for a program on the path.
+pub fn tool(name: &str) -> Option<Command> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let found = std::env::split_paths(&path)
+        .map(|folder| folder.join(name))
+        .find(|file| file.is_file());
+    if found.is_none() {
+        skip(&format!("{name} is not installed"));
+    }
+    found.map(Command::new)
+}
+
+/// The folder of public known-answer files.
+pub fn vectors() -> Option<PathBuf> {
+    let shared = std::env::var_os("GATESMITH_SHARED");
+    if shared.is_none() {
+        skip("GATESMITH_SHARED is not set");
+    }
+    shared.map(|folder| PathBuf::from(folder).join("vectors"))
+}
+
+/// Runs a command that must succeed, and returns what it printed.
+pub fn output(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{command:?} failed:\n{errors}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Flags under which any warning is an error.
+pub const STRICT_C: [&str; 7] = [
+    "-std=c99",
+    "-Wall",
+    "-Wextra",
+    "-pedantic",
+    "-Wconversion",
+    "-Wshadow",
+    "-Werror",
+];
