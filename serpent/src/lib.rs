@@ -1,1 +1,37 @@
-//! The Serpent cipher and its library generator.
+//! What is Serpent?
+//!
+//! [`Reference`] is the cipher by table look-up, as plain as can be. A [`Pool`] holds circuits for its S-boxes, and
+//! chooses among them the [`Rounds`] of each direction, which give a program to schedule. A [`Library`] prints those
+//! programs as C. The other [finalists](Finalist) are here as programs too, for comparison.
+//!
+//! ```
+//! use gatesmith_serpent::{ByteOrder, Reference};
+//!
+//! let cipher = Reference::new(b"sixteen byte key", ByteOrder::Nessie).unwrap();
+//! assert_eq!(&cipher.decrypt(cipher.encrypt(*b"a block of text.")), b"a block of text.");
+//! ```
+
+mod choose;
+mod finalists;
+mod key_schedule;
+mod library;
+mod linear;
+mod order;
+mod pool;
+mod reference;
+mod rounds;
+
+pub use choose::Variant;
+pub use finalists::Finalist;
+pub use key_schedule::key_schedule;
+pub use library::{Library, PrefixError};
+pub use order::ByteOrder;
+pub use pool::{Pool, PoolError};
+pub use reference::Reference;
+pub use rounds::{Direction, Rounds};
+
+const ROUNDS: usize = 32;
+/// The words of all round keys.
+const KEY_WORDS: usize = 4 * (ROUNDS + 1);
+/// The fractional part of the golden ratio, which the key schedule mixes in.
+const PHI: u32 = 0x9e37_79b9;

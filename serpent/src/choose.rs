@@ -1,0 +1,144 @@
+//! Picks eight circuits together.
+//!
+//! A circuit's worth depends on its neighbours, because the linear layer hands on its words at different times, and on the
+//! machine. So candidates are judged in place: one S-box at a time is exchanged while that improves the whole cipher.
+
+use gatesmith_emit::{Builder, LowerError, Lowered, Machine, Program};
+use gatesmith_sboxes::Verified;
+
+use crate::linear::EarlyKeys;
+use crate::{Direction, Pool, ROUNDS, Rounds};
+
+/// No key word early; those of the two words that the transformation finishes last; all four.
+const KEY_PLACES: [EarlyKeys; 3] = [[false; 4], [true, false, true, false], [true; 4]];
+/// The rounds on which candidates are first judged: enough for each S-box to have both of its neighbours once.
+const TRIAL_ROUNDS: usize = 10;
+
+/// Cycles, then instructions.
+type Cost = (u32, usize);
+
+/// What to choose circuits for.
+#[derive(Clone, Copy, Debug)]
+pub enum Variant<'m> {
+    /// The fewest and, or, xor and not instructions, with the round keys added where the specification has them.
+    Gates,
+    /// The shortest critical path found in Clapp's model, then the fewest instructions.
+    Latency,
+    /// The shortest schedule found on this machine. It is never longer than that of the other two variants.
+    Best(&'m Machine),
+}
+
+impl<'a> Pool<'a> {
+    /// Chooses the circuits of one direction. Only [`Variant::Best`] can fail, on a machine that cannot run Serpent.
+    pub fn choose(&self, direction: Direction, variant: Variant) -> Result<Rounds<'a>, LowerError> {
+        match variant {
+            Variant::Gates => Ok(self.smallest(direction)),
+            Variant::Latency => {
+                Ok(*self.fastest[direction as usize].get_or_init(|| self.shallowest(direction)))
+            }
+            Variant::Best(machine) => self.best(direction, machine),
+        }
+    }
+
+    fn smallest(&self, direction: Direction) -> Rounds<'a> {
+        let size = |circuit: &&Verified| {
+            let mut builder = Builder::new(4);
+            let outputs = builder.gates(circuit, [0, 1, 2, 3].map(|bit| builder.input(bit)));
+            let lowered = on_clapps_machine(&builder.finish(&outputs));
+            (
+                lowered.program().instructions().len(),
+                lowered.critical_path().cycles,
+            )
+        };
+        let least = |candidates: &Vec<&'a Verified>| {
+            candidates
+                .iter()
+                .copied()
+                .min_by_key(size)
+                .expect("a pool is full")
+        };
+        Rounds {
+            direction,
+            circuits: self.candidates(direction).each_ref().map(least),
+            early_keys: [false; 4],
+        }
+    }
+
+    fn shallowest(&self, direction: Direction) -> Rounds<'a> {
+        self.improve(self.smallest(direction), |program| {
+            let lowered = on_clapps_machine(program);
+            Some((
+                lowered.critical_path().cycles,
+                lowered.program().instructions().len(),
+            ))
+        })
+    }
+
+    fn best(&self, direction: Direction, machine: &Machine) -> Result<Rounds<'a>, LowerError> {
+        let scheduled = |rounds: Rounds<'a>| {
+            let lowered = machine.lower(&rounds.program())?;
+            Ok((
+                (
+                    lowered.schedule().cycles,
+                    lowered.program().instructions().len(),
+                ),
+                rounds,
+            ))
+        };
+        let better = |a: (Cost, Rounds<'a>), b: (Cost, Rounds<'a>)| if b.0 < a.0 { b } else { a };
+        let latency = self.choose(direction, Variant::Latency)?;
+        let start = better(scheduled(self.smallest(direction))?, scheduled(latency)?);
+        let found = self.improve(start.1, |program| {
+            let lowered = machine.lower(program).ok()?;
+            Some((lowered.estimate(), lowered.program().instructions().len()))
+        });
+        Ok(better(start, scheduled(found)?).1)
+    }
+
+    /// Descends on a shortened cipher for each placing of the keys, and then from the best of those on the whole cipher.
+    /// `cost` is `None` for a program that cannot run.
+    fn improve(&self, start: Rounds<'a>, cost: impl Fn(&Program) -> Option<Cost>) -> Rounds<'a> {
+        let cost =
+            |rounds: &Rounds, length| cost(&rounds.shortened(length)).unwrap_or((u32::MAX, 0));
+        let trials = KEY_PLACES.map(|early_keys| {
+            self.descend(
+                Rounds {
+                    early_keys,
+                    ..start
+                },
+                |r| cost(r, TRIAL_ROUNDS),
+            )
+        });
+        let best = trials.into_iter().min_by_key(|rounds| cost(rounds, ROUNDS));
+        self.descend(best.unwrap_or(start), |rounds| cost(rounds, ROUNDS))
+    }
+
+    /// Exchanges circuits until no exchange lowers `cost`.
+    fn descend(&self, mut best: Rounds<'a>, cost: impl Fn(&Rounds) -> Cost) -> Rounds<'a> {
+        let mut least = cost(&best);
+        let mut settled = 0;
+        for (number, candidates) in self.candidates(best.direction).iter().enumerate().cycle() {
+            settled += 1;
+            for &candidate in candidates {
+                let mut trial = best;
+                trial.circuits[number] = candidate;
+                let trial_cost = if trial == best { least } else { cost(&trial) };
+                if trial_cost < least {
+                    (best, least, settled) = (trial, trial_cost, 1);
+                }
+            }
+            if settled == 8 {
+                break;
+            }
+        }
+        best
+    }
+}
+
+/// Only latencies and the instruction set are asked of it, and Clapp's machines all have the same.
+fn on_clapps_machine(program: &Program) -> Lowered<'static> {
+    let machine = Machine::named("clapp-1").expect("a shipped machine");
+    machine
+        .lower(program)
+        .expect("the portable rules cover every gate")
+}
