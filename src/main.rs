@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{prove, search, show, slurm, status, verify};
+use commands::{emit, interpret, prove, schedule, search, serpent, show, slurm, status, verify};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,6 +51,14 @@ enum Command {
     Show(show::Args),
     /// Simulate the circuits in a result file
     Verify(verify::Args),
+    /// Print S-box circuits as source code
+    Emit(emit::Args),
+    /// Write a Serpent library
+    Serpent(serpent::Args),
+    /// Predict a program's cycles on a machine model
+    Schedule(schedule::Args),
+    /// Run a program in the tiny language
+    Interpret(interpret::Args),
 }
 
 fn main() -> ExitCode {
@@ -62,6 +70,10 @@ fn main() -> ExitCode {
         Command::Status(args) => status::run(args),
         Command::Show(args) => show::run(args),
         Command::Verify(args) => verify::run(args),
+        Command::Emit(args) => emit::run(args),
+        Command::Serpent(args) => serpent::run(args),
+        Command::Schedule(args) => schedule::run(args),
+        Command::Interpret(args) => interpret::run(args),
     };
     exit::code(result)
 }

@@ -40,7 +40,7 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
-fn save(path: &Path, text: &str) -> Result<()> {
+pub fn save(path: &Path, text: &str) -> Result<()> {
     write_atomically(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 

@@ -1,7 +1,12 @@
 //! One file for each command.
 
+pub mod emit;
+pub mod interpret;
 pub mod prove;
+pub mod schedule;
+mod schedule_report;
 pub mod search;
+pub mod serpent;
 pub mod show;
 pub mod slurm;
 pub mod status;

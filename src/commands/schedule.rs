@@ -1,0 +1,333 @@
+//! `schedule`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::ValueEnum;
+use gatesmith_emit::{Curve, LowerError, Lowered, Machine, Page, Program, Report};
+use gatesmith_serpent::{Finalist, Pool};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::schedule_report;
+use super::serpent::{Circuits, HOME_MACHINE, VariantName, looks_like_file, read_machine};
+use crate::exit::Exit;
+use crate::input;
+use crate::output::{note, print, save};
+
+const FINALISTS: [&str; 5] = ["mars", "rc6", "rijndael", "serpent", "twofish"];
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gatesmith schedule rijndael --machine clapp-4 --html rijndael.html
+  gatesmith schedule serpent --variant all --machine all       the three variants side by side
+  gatesmith schedule finalists --machine clapp --normalise
+  gatesmith schedule mine.tiny --machine mine.toml --listing")]
+pub struct Args {
+    /// A file in the tiny language, `-` for standard input, or mars, rc6, rc6-decrypt, rijndael,
+    /// rijndael-12, serpent, serpent-decrypt or twofish. `finalists` is the five encryptions
+    #[arg(value_name = "PROGRAM", required = true)]
+    programs: Vec<String>,
+    /// A shipped machine, a machine file, `clapp` for his ten, or `all`. May be repeated
+    #[arg(long, value_name = "NAME|FILE", default_value = HOME_MACHINE)]
+    machine: Vec<String>,
+    /// Serpent's circuits: gates, latency, best or all [default: best]
+    #[arg(long, value_parser = variants)]
+    variant: Option<&'static [VariantName]>,
+    /// Take Serpent's circuits from this result file, for each S-box that it has
+    #[arg(long, value_name = "FILE")]
+    circuits: Option<PathBuf>,
+    /// Scale the cycles to the rounds that Biham judged equally secure
+    #[arg(long, alias = "normalize")]
+    normalise: bool,
+    /// Also list every instruction, with its cycle and port
+    #[arg(long, conflicts_with = "json")]
+    listing: bool,
+    /// Print the program in the machine's instructions, and nothing else
+    #[arg(long, conflicts_with_all = ["json", "listing", "html", "normalise"])]
+    print: bool,
+    /// Write the schedule, and speed against issue slots, as one page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    /// Worker threads [default: the cores that this process may use]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+}
+
+fn variants(text: &str) -> Result<&'static [VariantName], &'static str> {
+    let all = VariantName::value_variants();
+    let one = all
+        .chunks(1)
+        .find(|one| one[0].name().eq_ignore_ascii_case(text));
+    one.or(text.eq_ignore_ascii_case("all").then_some(all))
+        .ok_or("choose gates, latency, best or all")
+}
+
+/// A `PROGRAM` argument.
+#[derive(Clone)]
+pub enum Source {
+    Finalist(&'static Finalist),
+    File(String, Program),
+}
+
+impl Source {
+    /// A built-in name goes before a file of that name.
+    pub fn read(argument: &str) -> Result<Source> {
+        if let Some(finalist) = Finalist::named(argument) {
+            return Ok(Source::Finalist(finalist));
+        }
+        if !looks_like_file(argument) {
+            let names: Vec<_> = Finalist::ALL.iter().map(|finalist| finalist.name).collect();
+            bail!(
+                "{argument:?} is neither a file nor one of {}",
+                names.join(", ")
+            );
+        }
+        let text = input::read_text(Path::new(argument))?;
+        Ok(Source::File(
+            argument.into(),
+            text.parse()
+                .map_err(|fault| anyhow!("{argument}:{fault}"))?,
+        ))
+    }
+
+    pub fn program(
+        &self,
+        pool: &Pool,
+        variant: VariantName,
+        machine: &Machine,
+    ) -> Result<Program, LowerError> {
+        match self {
+            Source::Finalist(finalist) => finalist.program(pool, variant.on(machine)),
+            Source::File(_, program) => Ok(program.clone()),
+        }
+    }
+
+    fn name(&self) -> &str {
+        match self {
+            Source::Finalist(finalist) => finalist.name,
+            Source::File(name, _) => name,
+        }
+    }
+
+    fn is_serpent(&self) -> bool {
+        matches!(self, Source::Finalist(finalist) if finalist.serpent().is_some())
+    }
+}
+
+/// A program in one variant: a column of a sweep, or a line of the plot.
+struct Subject<'a> {
+    source: Source,
+    variant: VariantName,
+    pool: &'a Pool<'a>,
+    /// What its cycles are multiplied by, under `--normalise`.
+    scale: Option<f64>,
+}
+
+/// The figures of one subject on one machine.
+#[derive(Serialize)]
+pub struct Row {
+    pub program: String,
+    pub variant: Option<String>,
+    #[serde(flatten)]
+    pub report: Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub normalised_cycles: Option<f64>,
+}
+
+impl Subject<'_> {
+    fn label(&self) -> String {
+        match self.source.is_serpent() {
+            true => format!("{} ({})", self.source.name(), self.variant.name()),
+            false => self.source.name().into(),
+        }
+    }
+
+    fn lower<'m>(&self, machine: &'m Machine) -> Result<Lowered<'m>> {
+        let lowered = self
+            .source
+            .program(self.pool, self.variant, machine)
+            .and_then(|program| machine.lower(&program));
+        lowered.with_context(|| format!("{} on {}", self.label(), machine.name))
+    }
+
+    fn row(&self, report: Report) -> Row {
+        Row {
+            program: self.source.name().into(),
+            variant: self.source.is_serpent().then(|| self.variant.name()),
+            normalised_cycles: self.scale.map(|scale| scale * f64::from(report.cycles)),
+            report,
+        }
+    }
+
+    fn measure(&self, machine: &Machine) -> Result<Row> {
+        let lowered = self.lower(machine)?;
+        Ok(self.row(Report::new(&lowered, &lowered.schedule())))
+    }
+
+    fn curve(&self) -> Result<Curve> {
+        let speed = |machine: &&Machine| {
+            let lowered = self.lower(machine)?;
+            let cycles = f64::from(lowered.schedule().cycles.max(1)) * self.scale.unwrap_or(1.0);
+            Ok(32.0 * lowered.program().outputs().len() as f64 / cycles)
+        };
+        let machines: Vec<_> = Machine::clapp().collect();
+        Ok(Curve {
+            name: self.label(),
+            speeds: machines.par_iter().map(speed).collect::<Result<_>>()?,
+        })
+    }
+}
+
+impl Args {
+    fn machines(&self) -> Result<Vec<Machine>> {
+        let read = |argument: &String| match argument.to_lowercase().as_str() {
+            "all" => Ok(Machine::shipped().to_vec()),
+            "clapp" => Ok(Machine::clapp().cloned().collect()),
+            _ => read_machine(argument).map(|machine| vec![machine]),
+        };
+        Ok(self
+            .machine
+            .iter()
+            .map(read)
+            .collect::<Result<Vec<_>>>()?
+            .concat())
+    }
+
+    fn subjects<'a>(&self, names: &[&str], pool: &'a Pool<'a>) -> Result<Vec<Subject<'a>>> {
+        let mut subjects = Vec::new();
+        for name in names {
+            let source = Source::read(name)?;
+            let scale = match &source {
+                _ if !self.normalise => None,
+                Source::Finalist(cipher) => {
+                    Some(f64::from(cipher.normalised_rounds) / f64::from(cipher.rounds))
+                }
+                Source::File(..) => bail!(
+                    "--normalise knows the rounds of the built-in ciphers only, not of {name}"
+                ),
+            };
+            let variants = self
+                .variant
+                .filter(|_| source.is_serpent())
+                .unwrap_or(&[VariantName::Best]);
+            subjects.extend(variants.iter().map(|&variant| Subject {
+                source: source.clone(),
+                variant,
+                pool,
+                scale,
+            }));
+        }
+        Ok(subjects)
+    }
+
+    fn one(&self, subject: &Subject, machine: &Machine) -> Result<String> {
+        let lowered = subject.lower(machine)?;
+        if self.print {
+            return Ok(lowered.program().to_string());
+        }
+        let schedule = lowered.schedule();
+        if let Some(path) = &self.html {
+            let rivals: Vec<_> = FINALISTS
+                .into_iter()
+                .filter(|&name| name != subject.source.name())
+                .collect();
+            let rivals = self.subjects(&rivals, subject.pool)?;
+            let curves: Vec<_> = [subject]
+                .into_iter()
+                .chain(&rivals)
+                .map(Subject::curve)
+                .collect::<Result<_>>()?;
+            let rounds = if self.normalise {
+                ", scaled to Biham's round counts"
+            } else {
+                ""
+            };
+            let caption =
+                &format!("Bits of output for each cycle on Clapp's ten machines{rounds}.");
+            let page = Page {
+                title: &subject.label(),
+                lowered: &lowered,
+                schedule: &schedule,
+                curves: &curves,
+                caption,
+            };
+            save(path, &page.html()?)?;
+        }
+        let row = subject.row(Report::new(&lowered, &schedule));
+        if self.json {
+            return Ok(serde_json::to_string_pretty(&row)? + "\n");
+        }
+        let mut text = schedule_report::details(&subject.label(), &row);
+        if self.listing {
+            text += &schedule_report::listing(lowered.program(), machine, &schedule, &row.report);
+        }
+        Ok(text)
+    }
+
+    /// A machine that lacks an operation leaves a gap, with a note; any other fault stops the sweep.
+    fn sweep(&self, subjects: &[Subject], machines: &[Machine]) -> Result<String> {
+        ensure!(
+            !(self.listing || self.print || self.html.is_some()),
+            "--listing, --print and --html show one program, in one variant, on one machine"
+        );
+        let pairs: Vec<_> = machines
+            .iter()
+            .flat_map(|machine| subjects.iter().map(move |s| (s, machine)))
+            .collect();
+        let mut cells = Vec::new();
+        for measured in pairs
+            .par_iter()
+            .map(|(subject, machine)| subject.measure(machine))
+            .collect::<Vec<_>>()
+        {
+            cells.push(match measured {
+                Err(gap) if matches!(gap.downcast_ref(), Some(LowerError::Missing { .. })) => {
+                    note(&format!("left out: {gap:#}"));
+                    None
+                }
+                row => Some(row?),
+            });
+        }
+        ensure!(
+            cells.iter().any(Option::is_some),
+            "no program can run on any of the machines"
+        );
+        if self.json {
+            let rows: Vec<_> = cells.iter().flatten().collect();
+            return Ok(serde_json::to_string_pretty(&serde_json::json!({ "rows": rows }))? + "\n");
+        }
+        let labels: Vec<_> = subjects.iter().map(Subject::label).collect();
+        Ok(schedule_report::sweep(&labels, machines, &cells))
+    }
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let machines = args.machines()?;
+    let circuits = Circuits::read(args.circuits.as_deref())?;
+    let pool = circuits.pool()?;
+    let names =
+        args.programs
+            .iter()
+            .flat_map(|name| match name.eq_ignore_ascii_case("finalists") {
+                true => FINALISTS.to_vec(),
+                false => vec![name.as_str()],
+            });
+    let subjects = args.subjects(&names.collect::<Vec<_>>(), &pool)?;
+    if (args.variant.is_some() || args.circuits.is_some())
+        && !subjects.iter().any(|s| s.source.is_serpent())
+    {
+        note("--variant and --circuits change only Serpent");
+    }
+    let threads = rayon::ThreadPoolBuilder::new()
+        .num_threads(args.threads.map_or(0, usize::from))
+        .build()?;
+    print(&threads.install(|| match (&subjects[..], &machines[..]) {
+        ([subject], [machine]) => args.one(subject, machine),
+        _ => args.sweep(&subjects, &machines),
+    })?)?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,216 @@
+//! `serpent`, and the options with which `schedule` also chooses circuits.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use gatesmith_emit::Machine;
+use gatesmith_sboxes::Outcome;
+use gatesmith_serpent::{ByteOrder, Direction, Library, Pool, Variant};
+
+use super::emit::Language;
+use crate::exit::Exit;
+use crate::input;
+use crate::output::{note, print, printable, save};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum VariantName {
+    /// The fewest instructions
+    Gates,
+    /// The shortest critical path
+    Latency,
+    /// The shortest schedule on the machine
+    Best,
+}
+
+impl VariantName {
+    pub fn on(self, machine: &Machine) -> Variant<'_> {
+        match self {
+            VariantName::Gates => Variant::Gates,
+            VariantName::Latency => Variant::Latency,
+            VariantName::Best => Variant::Best(machine),
+        }
+    }
+
+    pub fn name(self) -> String {
+        self.to_possible_value()
+            .map(|value| value.get_name().into())
+            .unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Target {
+    /// Any processor, of either byte order
+    Portable,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gatesmith serpent -o out && make -C out check
+  gatesmith serpent -o out --variant gates --prefix tnepres --byte-order submission
+  gatesmith serpent -o out --machine cortex-m4
+  gatesmith search serpent --fresh -o mine.json && gatesmith serpent -o out --circuits mine.json")]
+pub struct Args {
+    /// The folder for serpent.h, serpent.c, self_test.c and a Makefile
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// What to choose the circuits for
+    #[arg(long, value_enum, ignore_case = true, default_value_t = VariantName::Best)]
+    variant: VariantName,
+    /// The machine of `--variant best` [default: zen3, or neoverse-v2 on AArch64]
+    #[arg(long, value_name = "NAME|FILE")]
+    machine: Option<String>,
+    /// Take the circuits from this result file, for each S-box that it has
+    #[arg(long, value_name = "FILE")]
+    circuits: Option<PathBuf>,
+    /// What the library's names begin with
+    #[arg(long, default_value = "serpent")]
+    prefix: String,
+    /// nessie (the least significant byte first, as in libgcrypt) or submission
+    #[arg(long, value_name = "ORDER", default_value_t = ByteOrder::Nessie)]
+    byte_order: ByteOrder,
+    /// What the code runs on
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Target::Portable)]
+    target: Target,
+    /// The language
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Language::C)]
+    lang: Language,
+}
+
+/// The shipped machine that is most like this one.
+pub const HOME_MACHINE: &str = if cfg!(target_arch = "aarch64") {
+    "neoverse-v2"
+} else {
+    "zen3"
+};
+
+/// Whether an argument that is no known name is meant as a file.
+pub fn looks_like_file(argument: &str) -> bool {
+    argument == "-" || argument.contains(['/', '.']) || Path::new(argument).exists()
+}
+
+/// A shipped machine, or else the one in a file.
+pub fn read_machine(argument: &str) -> Result<Machine> {
+    match Machine::named(argument) {
+        Err(_) if looks_like_file(argument) => {
+            Machine::parse(argument, &input::read_text(Path::new(argument))?)
+                .context(argument.to_owned())
+        }
+        named => Ok(named?.clone()),
+    }
+}
+
+/// The results of `--circuits`, if it was given.
+pub struct Circuits(Option<(String, Vec<Outcome>)>);
+
+impl Circuits {
+    pub fn read(path: Option<&Path>) -> Result<Circuits> {
+        let read =
+            |path: &Path| anyhow::Ok((path.display().to_string(), input::read_results(path)?));
+        Ok(Circuits(path.map(read).transpose()?))
+    }
+
+    /// Says which S-boxes the file left to the catalogue.
+    pub fn pool(&self) -> Result<Pool<'_>> {
+        let Some((file, results)) = &self.0 else {
+            return Ok(Pool::shipped()?);
+        };
+        let pool = Pool::new(results).context(file.clone())?;
+        if !pool.filled_in().is_empty() {
+            note(&format!(
+                "{file} has no circuit for {}; taking the catalogue's",
+                pool.filled_in().join(", ")
+            ));
+        }
+        Ok(pool)
+    }
+}
+
+impl Args {
+    /// Everything that the files depend on, defaults included.
+    fn command(&self, machine: &Machine) -> Result<String> {
+        let (Target::Portable, Language::C) = (self.target, self.lang);
+        let options = [
+            ("--variant", Some(self.variant.name())),
+            (
+                "--machine",
+                (self.variant == VariantName::Best).then(|| machine.name.clone()),
+            ),
+            (
+                "--circuits",
+                self.circuits
+                    .as_ref()
+                    .map(|path| path.display().to_string()),
+            ),
+            ("--prefix", Some(self.prefix.clone())),
+            ("--byte-order", Some(self.byte_order.to_string())),
+        ];
+        let mut command = "gatesmith serpent -o DIR --target portable --lang c".to_owned();
+        for (option, value) in options {
+            if let Some(value) = value {
+                command += &format!(" {option} {}", shlex::try_quote(&value)?);
+            }
+        }
+        Ok(command)
+    }
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    ensure!(
+        args.machine.is_none() || args.variant == VariantName::Best,
+        "--machine applies only to --variant best"
+    );
+    let machine = read_machine(args.machine.as_deref().unwrap_or(HOME_MACHINE))?;
+    let circuits = Circuits::read(args.circuits.as_deref())?;
+    let pool = circuits.pool()?;
+    let choose = |direction| {
+        pool.choose(direction, args.variant.on(&machine))
+            .context(machine.name.clone())
+    };
+    let (encryption, decryption) = (choose(Direction::Encrypt)?, choose(Direction::Decrypt)?);
+    let command = &args.command(&machine)?;
+    let files = Library {
+        encryption,
+        decryption,
+        order: args.byte_order,
+        prefix: &args.prefix,
+        command,
+    }
+    .files()?;
+
+    // A folder such as `.` may well have a Makefile of its own.
+    let folder = args.output.display();
+    for (name, _) in &files {
+        let foreign = fs::read(args.output.join(name)).is_ok_and(|old| !is_generated(&old));
+        ensure!(
+            !foreign,
+            "{folder} has a {name} that gatesmith did not write; move it, or choose another folder"
+        );
+    }
+    fs::create_dir_all(&args.output).with_context(|| format!("cannot make the folder {folder}"))?;
+    for (name, text) in &files {
+        save(&args.output.join(name), text)?;
+    }
+    let mut summary = String::new();
+    for (label, rounds) in [("encryption", encryption), ("decryption", decryption)] {
+        let sizes = rounds
+            .circuits()
+            .map(|circuit| circuit.gate_count().to_string())
+            .join(" ");
+        summary += &format!("{label}: {} gates ({sizes})\n", rounds.gate_count());
+    }
+    let folder = printable(&shlex::try_quote(&folder.to_string())?);
+    print(&format!(
+        "{summary}`make -C {folder} check` builds libserpent.a and runs its self-test\n"
+    ))?;
+    Ok(Exit::Done)
+}
+
+fn is_generated(file: &[u8]) -> bool {
+    String::from_utf8_lossy(file)
+        .lines()
+        .next()
+        .is_some_and(|line| line.contains("Generated by: gatesmith serpent"))
+}
