@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use gatesmith_sboxes::Truth;
 
 use super::extend::{Crew, Partial};
-use super::widening::{Best, Round};
+use super::widening::{Best, Round, helper_cap};
 use crate::depth::Polarity;
 use crate::walk::Step;
 
@@ -81,6 +81,14 @@ fn next_level(
             break;
         }
         let affordable = &level[..level.partition_point(|partial| partial.committed() <= size)];
+        let too_far = |partial: &Partial| !partial.steps.is_empty() && size - partial.committed() > helper_cap(width);
+        let affordable = match affordable.partition_point(too_far) {
+            0 => affordable,
+            skipped => {
+                round.complete = false;
+                &affordable[skipped..]
+            }
+        };
         // The dearest need the fewest helpers, and so are quickest to extend.
         for batch in affordable.rchunks(BATCH) {
             if size > best.limit() || next.dropped > 0 {

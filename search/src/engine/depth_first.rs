@@ -6,7 +6,7 @@
 use std::ops::ControlFlow;
 
 use super::extend::{Crew, Extender, Partial, WHOLE};
-use super::widening::{Best, Round};
+use super::widening::{Best, Round, helper_cap};
 
 /// How many partial solutions are explored side by side, against the same best circuit.
 const BATCH: usize = 32;
@@ -16,8 +16,6 @@ const SHARED_LEVELS: u32 = 2;
 /// The numbers of helpers to try for one next output.
 struct Widths {
     width: u32,
-    /// The most helpers for an output after the first: without a cap, one poor partial solution
-    /// would take all the time.
     cap: u32,
     cheapest: Option<u32>,
 }
@@ -143,7 +141,7 @@ pub(super) fn round(crew: &mut Crew, best: &mut Best, width: u32) -> ControlFlow
     let mut search = Search {
         crew,
         best,
-        cap: 3 + width / 2,
+        cap: helper_cap(width),
         complete: true,
     };
     search.explore(&roots, 0, width)?;

@@ -7,8 +7,10 @@ use std::sync::{Arc, Mutex};
 use gatesmith_sboxes::Circuit;
 use rayon::prelude::*;
 
+use super::Job;
 use crate::depth::Polarity;
-use crate::walk::{Rules, Step, Walk};
+use crate::simd::Backend;
+use crate::walk::{Lookahead, Rules, Step, Walk};
 
 /// Gates that build some of the outputs, with none to spare.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +35,7 @@ pub(super) struct Extender<'a> {
     steps: u64,
     allowance: u64,
     choices: Vec<u32>,
+    lookahead: Lookahead,
 }
 
 impl Extender<'_> {
@@ -102,6 +105,7 @@ impl Extender<'_> {
         let first = self.choices.len();
         match helpers {
             1 => self.walk.last_helpers(start, false, &mut self.choices),
+            2 => self.walk.next_to_last_helpers(start, &mut self.lookahead, &mut self.choices),
             _ => self
                 .choices
                 .extend(start as u32..self.walk.candidates().len() as u32),
@@ -129,6 +133,7 @@ pub(super) const WHOLE: (usize, usize) = (0, 1);
 /// step counts do not depend on the number of threads.
 pub(super) struct Crew<'a> {
     rules: Arc<Rules>,
+    backend: Backend,
     stop: &'a AtomicBool,
     idle: Mutex<Vec<Walk>>,
     pub steps: u64,
@@ -136,13 +141,12 @@ pub(super) struct Crew<'a> {
 }
 
 impl<'a> Crew<'a> {
-    pub fn new(rules: Arc<Rules>, stop: &'a AtomicBool, steps: u64, effort: Option<u64>) -> Self {
+    pub fn new(job: &Job<'a>, steps: u64) -> Self {
         Self {
-            rules,
-            stop,
+rules: Rules::new(job.feasible), backend: job.backend, stop: job.stop,
             idle: Mutex::default(),
             steps,
-            effort: effort.unwrap_or(u64::MAX),
+            effort: job.effort.unwrap_or(u64::MAX),
         }
     }
 
@@ -173,6 +177,7 @@ impl<'a> Crew<'a> {
                 steps: 0,
                 allowance,
                 choices: Vec::new(),
+lookahead: Lookahead::new(&self.rules, self.backend),
             };
             let result = work(&mut extender, job).continue_value();
             crate::lock(&self.idle).push(extender.walk);
@@ -195,7 +200,7 @@ impl<'a> Crew<'a> {
         limit: u32,
     ) -> ControlFlow<(), Vec<Partial>> {
         let split = |&(partial, helpers)| {
-            let parts = if helpers >= 4 { 64 } else { 1 };
+            let parts = if helpers >= 5 { 64 } else { 1 };
             (0..parts).map(move |part| (partial, helpers, (part, parts)))
         };
         let jobs: Vec<_> = jobs.iter().flat_map(split).collect();

@@ -7,13 +7,19 @@ use rand::SeedableRng;
 
 use super::extend::Crew;
 use super::{Engine, Job, breadth_first, depth_first};
-use crate::{Rng, lock, walk::Rules};
+use crate::{Rng, lock};
 
 pub(super) struct Round {
     /// Whether it ruled out every circuit smaller than the best.
     pub complete: bool,
     /// The partial solutions for which memory had no room.
     pub dropped: u64,
+}
+
+/// The most helpers for an output after the first. Without a cap, one poor partial solution would
+/// take all the time.
+pub(super) fn helper_cap(width: u32) -> u32 {
+    4 + width / 3
 }
 
 /// A round's view of the best circuit.
@@ -65,7 +71,7 @@ pub(super) fn run(job: &Job) -> ControlFlow<()> {
         let state = &lock(job.board).state;
         (state.next_unit, state.settled_steps)
     };
-    let mut crew = Crew::new(Rules::new(job.feasible), job.stop, steps, job.effort);
+    let mut crew = Crew::new(job, steps);
     let mut best = Best {
         job,
         gates: u32::MAX,

@@ -6,6 +6,7 @@
 //! each of its functions at the least depth that the others allow.
 
 mod last_helper;
+mod next_to_last;
 mod rules;
 mod span;
 
@@ -15,6 +16,7 @@ use gatesmith_sboxes::{BITS, Circuit, Gate, INPUTS, Op, ROWS, Truth};
 
 use crate::depth::{Polarity, negated_inputs};
 use crate::{fault::Fault, simd::ones};
+pub(crate) use next_to_last::Lookahead;
 pub(crate) use rules::Rules;
 use span::Span;
 
