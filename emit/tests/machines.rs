@@ -144,7 +144,7 @@ fn faulty_machine_files_are_refused_with_the_cause() {
     let cases = [
         ("issue = 0", "`issue` must be from 1 to 64, not 0"),
         ("isue = 2", "unknown field `isue`"),
-        ("issue = ", "line 2"),
+        ("issue = ", "line 2, column 9: "),
         ("ports = []", "the number of ports must be"),
         (
             "ports = [{ name = 'p', units = ['alu'] }]",

@@ -3,7 +3,7 @@
 //! A circuit's worth depends on its neighbours, because the linear layer hands on its words at different times, and on the
 //! machine. So candidates are judged in place: one S-box at a time is exchanged while that improves the whole cipher.
 
-use gatesmith_emit::{Builder, LowerError, Lowered, Machine, Program};
+use gatesmith_emit::{Builder, LowerError, Machine, Program};
 use gatesmith_sboxes::Verified;
 
 use crate::linear::EarlyKeys;
@@ -44,11 +44,8 @@ impl<'a> Pool<'a> {
         let size = |circuit: &&Verified| {
             let mut builder = Builder::new(4);
             let outputs = builder.gates(circuit, [0, 1, 2, 3].map(|bit| builder.input(bit)));
-            let lowered = on_clapps_machine(&builder.finish(&outputs));
-            (
-                lowered.program().instructions().len(),
-                lowered.critical_path().cycles,
-            )
+            let (depth, instructions) = in_clapps_model(&builder.finish(&outputs));
+            (instructions, depth)
         };
         let least = |candidates: &Vec<&'a Verified>| {
             candidates
@@ -66,11 +63,7 @@ impl<'a> Pool<'a> {
 
     fn shallowest(&self, direction: Direction) -> Rounds<'a> {
         self.improve(self.smallest(direction), |program| {
-            let lowered = on_clapps_machine(program);
-            Some((
-                lowered.critical_path().cycles,
-                lowered.program().instructions().len(),
-            ))
+            Some(in_clapps_model(program))
         })
     }
 
@@ -135,10 +128,14 @@ impl<'a> Pool<'a> {
     }
 }
 
-/// Only latencies and the instruction set are asked of it, and Clapp's machines all have the same.
-fn on_clapps_machine(program: &Program) -> Lowered<'static> {
+/// The critical path and the instructions, which are the same on all of Clapp's machines.
+fn in_clapps_model(program: &Program) -> Cost {
     let machine = Machine::named("clapp-1").expect("a shipped machine");
-    machine
+    let lowered = machine
         .lower(program)
-        .expect("the portable rules cover every gate")
+        .expect("the portable rules cover every gate");
+    (
+        lowered.critical_path().cycles,
+        lowered.program().instructions().len(),
+    )
 }

@@ -67,8 +67,7 @@ struct RuleText {
 impl File {
     /// Reads a file, and takes whatever it leaves out from its base.
     fn read(text: &str) -> Result<File, MachineError> {
-        let file: File = toml::from_str(text)
-            .map_err(|fault| MachineError::new(fault.to_string().trim_end()))?;
+        let file: File = toml::from_str(text).map_err(|fault| located(text, &fault))?;
         let Some(base) = &file.base else {
             return Ok(file);
         };
@@ -83,6 +82,22 @@ impl File {
             ..file
         })
     }
+}
+
+/// A fault in the TOML itself, on one line.
+fn located(text: &str, fault: &toml::de::Error) -> MachineError {
+    let before = fault
+        .span()
+        .and_then(|span| text.get(..span.start))
+        .unwrap_or_default();
+    let line = before.split('\n').count();
+    let column = before
+        .chars()
+        .rev()
+        .take_while(|&letter| letter != '\n')
+        .count()
+        + 1;
+    MachineError::new(format!("line {line}, column {column}: {}", fault.message()))
 }
 
 impl Machine {

@@ -18,8 +18,10 @@ impl Lowered<'_> {
     /// A good schedule, confirmed by [`Schedule::check`]. It need not be the best. Time grows about linearly with length.
     pub fn schedule(&self) -> Schedule {
         let scheduler = Scheduler::new(self);
+        // Squaring brings slow instructions together, so that they cost fewer write-back slots.
         let starts = [
-            scheduler.most_urgent_first(),
+            scheduler.most_urgent_first(|timing| timing.latency),
+            scheduler.most_urgent_first(|timing| timing.latency.pow(2)),
             (0..self.timings.len()).collect(),
         ];
         let candidates = starts
@@ -38,7 +40,9 @@ impl Lowered<'_> {
     /// programs.
     pub fn estimate(&self) -> u32 {
         let scheduler = Scheduler::new(self);
-        scheduler.forward(&scheduler.most_urgent_first()).cycles
+        scheduler
+            .forward(&scheduler.most_urgent_first(|timing| timing.latency))
+            .cycles
     }
 }
 
@@ -70,13 +74,13 @@ impl<'a> Scheduler<'a> {
     }
 
     /// The instructions by the length of the longest path from each to the end.
-    fn most_urgent_first(&self) -> Vec<usize> {
+    fn most_urgent_first(&self, length: fn(&Timing) -> u32) -> Vec<usize> {
         let Lowered {
             program, timings, ..
         } = self.lowered;
         let mut height = vec![0; timings.len()];
         for (position, instruction) in program.instructions().iter().enumerate().rev() {
-            height[position] += timings[position].latency;
+            height[position] += length(&timings[position]);
             for producer in instruction.producers() {
                 height[producer] = height[producer].max(height[position]);
             }
