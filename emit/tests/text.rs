@@ -190,6 +190,7 @@ fn huge_expansions_and_deep_nesting_are_refused_at_once() {
         (tower("a", 2, 60), "expands"),
         (tower("a", 1, 5000), "nest"),
         (nested, "nest"),
+        (" ".repeat(17 << 20), "16 MiB"),
     ];
     for (text, cause) in cases {
         let start = Instant::now();

@@ -4,7 +4,7 @@ use crate::ir::{Instruction, Op, Operand};
 use crate::text::syntax::{self, Form, Term};
 use crate::text::{TextError, suggestion};
 
-const MAX_TERMS: usize = 64;
+const MAX_TERMS: usize = 32;
 
 /// Either side of a rule.
 #[derive(Clone, Debug)]

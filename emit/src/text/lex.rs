@@ -41,7 +41,7 @@ impl<'a> Lexer<'a> {
         let rest = text.strip_prefix('\u{feff}').unwrap_or(text);
         Lexer {
             rest,
-            at: Position { line: 1, column: 1 },
+            at: Position::START,
             open_brackets: 0,
         }
     }

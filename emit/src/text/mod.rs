@@ -26,6 +26,7 @@ use crate::ir::Program;
 
 /// The most names, numbers and operations that a program may hold once its routines are expanded.
 const MAX_EXPANSION: u64 = 1_000_000;
+const MAX_TEXT_MIB: usize = 16;
 /// The deepest that calls may nest, within an expression and from routine to routine.
 const MAX_NESTING: usize = 64;
 
@@ -37,6 +38,8 @@ pub(crate) struct Position {
 }
 
 impl Position {
+    const START: Position = Position { line: 1, column: 1 };
+
     pub(crate) fn error(self, message: impl Into<String>) -> TextError {
         TextError {
             line: self.line,
@@ -62,6 +65,11 @@ impl std::str::FromStr for Program {
     type Err = TextError;
 
     fn from_str(text: &str) -> Result<Self, TextError> {
+        if text.len() > MAX_TEXT_MIB << 20 {
+            return Err(
+                Position::START.error(format!("the text is longer than {MAX_TEXT_MIB} MiB"))
+            );
+        }
         expand::program(text)
     }
 }
