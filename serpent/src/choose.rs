@@ -3,7 +3,7 @@
 //! A circuit's worth depends on its neighbours, because the linear layer hands on its words at different times, and on the
 //! machine. So candidates are judged in place: one S-box at a time is exchanged while that improves the whole cipher.
 
-use gatesmith_emit::{Builder, LowerError, Machine, Program};
+use gatesmith_emit::{LowerError, Machine, Program};
 use gatesmith_sboxes::Verified;
 
 use crate::linear::EarlyKeys;
@@ -20,7 +20,8 @@ type Cost = (u32, usize);
 /// What to choose circuits for.
 #[derive(Clone, Copy, Debug)]
 pub enum Variant<'m> {
-    /// The fewest and, or, xor and not instructions, with the round keys added where the specification has them.
+    /// The fewest and, or, xor and not instructions, with the specification's round keys in their
+    /// usual place. A circuit with free NOTs is taken only if its S-box has no other.
     Gates,
     /// The shortest critical path found in Clapp's model, then the fewest instructions.
     Latency,
@@ -42,10 +43,10 @@ impl<'a> Pool<'a> {
 
     fn smallest(&self, direction: Direction) -> Rounds<'a> {
         let size = |circuit: &&Verified| {
-            let mut builder = Builder::new(4);
-            let outputs = builder.gates(circuit, [0, 1, 2, 3].map(|bit| builder.input(bit)));
-            let (depth, instructions) = in_clapps_model(&builder.finish(&outputs));
-            (instructions, depth)
+            let (depth, instructions) = in_clapps_model(&Program::from(*circuit));
+            let netlist = circuit.circuit();
+            let changes_keys = [netlist.negated_inputs, netlist.negated_outputs] != [[false; 4]; 2];
+            (changes_keys, instructions, depth)
         };
         let least = |candidates: &Vec<&'a Verified>| {
             candidates

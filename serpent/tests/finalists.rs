@@ -102,6 +102,21 @@ fn serpent_agrees_with_the_reference_on_every_machine() {
     }
 }
 
+/// `gatesmith interpret serpent` leaves the round keys to its user.
+#[test]
+fn the_gates_variant_reads_the_round_keys_of_the_specification() {
+    let pool = Pool::shipped().unwrap();
+    for direction in [Direction::Encrypt, Direction::Decrypt] {
+        for circuit in pool.choose(direction, Variant::Gates).unwrap().circuits() {
+            let circuit = circuit.circuit();
+            assert_eq!(
+                [circuit.negated_inputs, circuit.negated_outputs],
+                [[false; 4]; 2]
+            );
+        }
+    }
+}
+
 #[test]
 fn each_passes_its_public_files() {
     let Some(vectors) = outside::vectors() else {
