@@ -81,7 +81,9 @@ fn next_level(
             break;
         }
         let affordable = &level[..level.partition_point(|partial| partial.committed() <= size)];
-        let too_far = |partial: &Partial| !partial.steps.is_empty() && size - partial.committed() > helper_cap(width);
+        let too_far = |partial: &Partial| {
+            !partial.steps.is_empty() && size - partial.committed() > helper_cap(width)
+        };
         let affordable = match affordable.partition_point(too_far) {
             0 => affordable,
             skipped => {

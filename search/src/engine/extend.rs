@@ -105,7 +105,9 @@ impl Extender<'_> {
         let first = self.choices.len();
         match helpers {
             1 => self.walk.last_helpers(start, false, &mut self.choices),
-            2 => self.walk.next_to_last_helpers(start, &mut self.lookahead, &mut self.choices),
+            2 => self
+                .walk
+                .next_to_last_helpers(start, &mut self.lookahead, &mut self.choices),
             _ => self
                 .choices
                 .extend(start as u32..self.walk.candidates().len() as u32),
@@ -143,7 +145,9 @@ pub(super) struct Crew<'a> {
 impl<'a> Crew<'a> {
     pub fn new(job: &Job<'a>, steps: u64) -> Self {
         Self {
-rules: Rules::new(job.feasible), backend: job.backend, stop: job.stop,
+            rules: Rules::new(job.feasible),
+            backend: job.backend,
+            stop: job.stop,
             idle: Mutex::default(),
             steps,
             effort: job.effort.unwrap_or(u64::MAX),
@@ -177,7 +181,7 @@ rules: Rules::new(job.feasible), backend: job.backend, stop: job.stop,
                 steps: 0,
                 allowance,
                 choices: Vec::new(),
-lookahead: Lookahead::new(&self.rules, self.backend),
+                lookahead: Lookahead::new(&self.rules, self.backend),
             };
             let result = work(&mut extender, job).continue_value();
             crate::lock(&self.idle).push(extender.walk);
