@@ -3,7 +3,7 @@
 mod breadth_first;
 mod depth_first;
 mod extend;
-mod local;
+pub(crate) mod local;
 mod restarts;
 mod widening;
 

@@ -9,6 +9,8 @@ mod plan;
 mod progress;
 mod sample;
 mod span_tree;
+#[cfg(test)]
+pub(crate) mod tests;
 mod tree;
 mod work;
 
