@@ -60,7 +60,10 @@ impl Catalogue {
                 best.command.clone_from(&entry.command);
             }
             let applies = problem.cost == Cost::Gates && entry.problem.relaxes(problem);
-            let proof = entry.proof.as_ref().filter(|_| applies);
+            let proof = entry
+                .proof
+                .as_ref()
+                .filter(|proof| applies && !proof.unit_nodes.is_empty());
             if let Some(proof) = proof.filter(|proof| proof.ruled_out >= best.lower_bound) {
                 best.lower_bound = proof.ruled_out.saturating_add(1);
                 // A record's node counts belong to the problem that was searched.

@@ -14,6 +14,7 @@ use crate::simd::{Backend, with_simd};
 use crate::walk::{Rules, Walk};
 
 /// The version of the rules. Raise it with any change to the work units or their node counts.
+/// Finished bounds of older versions are kept, so a fix for an unsound rule must also drop those.
 pub(crate) const RULES_VERSION: u32 = 1;
 /// The largest circuits that the provers have room for, far beyond what they can finish.
 pub(crate) const MAX_GATES: u32 = 24;

@@ -160,8 +160,8 @@ impl Run<'_> {
                 (board.state.clone(), board.dropped)
             };
             state.milliseconds = (spent + started.elapsed()).as_millis() as u64;
-            if problem.cost == Cost::Gates {
-                state.best.lower_bound = state.best.lower_bound.max(state.least_gates);
+            if problem.cost == Cost::Gates && state.least_gates > state.best.lower_bound {
+(state.best.lower_bound, state.best.proof) = (state.least_gates, None);
             }
             if dropped > 0 && !std::mem::replace(&mut told, true) {
                 let label = state.best.label();

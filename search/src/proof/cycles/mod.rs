@@ -16,6 +16,8 @@ mod cursor;
 mod ground;
 mod savings;
 mod tables;
+#[cfg(test)]
+pub(crate) mod tests;
 
 pub(crate) use cursor::Cursor;
 pub(crate) use tables::Tables;

@@ -7,6 +7,7 @@
 use super::witnesses::Kind::{self, *};
 use super::{NEVER, count, first_cut, named, prover};
 use crate::fault::{self, Fault, Fault::*, INJECTED};
+use crate::proof::cycles::tests::planted_cycles_are_listed;
 use crate::proof::tree::Subtree;
 
 const TRAPS: &[(Fault, Kind, u64)] = &[
@@ -21,13 +22,13 @@ const TRAPS: &[(Fault, Kind, u64)] = &[
     (LinearChainsOnly, Strained, 1),
     (SpanEnclosedTooLow, SearchedPermutation, 1),
     (AlwaysEager, Searched, 6),
-    (ShortChains, Strained, 0),
-    (NoRings, Strained, 0),
-    (SpanAssumesPermutation, Strained, 0),
+    (SpanAssumesPermutation, Stacked, 37),
     (NoSecondOffer, Shallow, 206),
-    (SpanPairsTooLow, Pincer, 0),
+    (SpanPairsTooLow, Pincer, 2),
 ];
 
+/// Faults that other cycles nearly always make up for, so that only the list of chains shows them.
+const UNLISTED: [Fault; 2] = [ShortChains, NoRings];
 /// Faults in a shortcut, which show in the node counts.
 const MISCOUNTS: [Fault; 2] = [BarrenIgnoresOlder, BarrenIgnoresOwn];
 
@@ -41,12 +42,23 @@ fn is_trap(fault: Fault, kind: Kind, seed: u64) -> bool {
 
 #[test]
 fn every_broken_rule_is_noticed() {
-    for &fault in fault::ALL.iter().filter(|fault| !MISCOUNTS.contains(fault)) {
+    for &fault in fault::ALL
+        .iter()
+        .filter(|fault| !MISCOUNTS.contains(fault) && !UNLISTED.contains(fault))
+    {
         let trap = TRAPS.iter().find(|trap| trap.0 == fault);
         assert!(
             trap.is_some_and(|&(_, kind, seed)| is_trap(fault, kind, seed)),
             "{fault:?}"
         );
+    }
+}
+
+#[test]
+fn every_unlisted_cycle_is_noticed() {
+    for fault in UNLISTED {
+        INJECTED.set(Some(fault));
+        assert!(!planted_cycles_are_listed(), "{fault:?}");
     }
 }
 
@@ -67,7 +79,7 @@ fn every_broken_shortcut_is_noticed() {
 #[test]
 #[ignore = "prints TRAPS with seeds that work"]
 fn hunt() {
-    for &(fault, kind, seed) in TRAPS.iter().rev() {
+    for &(fault, kind, seed) in TRAPS {
         let seed = [seed]
             .into_iter()
             .chain(0..600)

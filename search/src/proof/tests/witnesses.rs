@@ -203,11 +203,11 @@ pub fn strained(base: usize, permutation: bool, rng: &mut Rng) -> Witnesses {
 }
 
 /// A permutation with an output that is the AND or OR of its last two helpers, which are nonlinear
-/// too. That is where the span bound has nothing to spare.
+/// too, and that no earlier signal could feed. That is where the span bound has nothing to spare.
 fn pincer(rng: &mut Rng) -> Witnesses {
     loop {
         let mut draft = Draft::new(GateSet::CLASSIC);
-        for _ in 0..rng.random_range(2..6) {
+        for _ in 0..rng.random_range(2..8) {
             draft.join(draft.any(rng), draft.any(rng), rng);
         }
         let ground = draft.values.len();
@@ -225,6 +225,17 @@ fn pincer(rng: &mut Rng) -> Witnesses {
         });
         let top = draft.push(Gate::binary(outer, a, b));
         let values = draft.values.clone();
+        let in_span = |signal: usize| {
+            (0..2_usize << signal).any(|subset| {
+                (0..signal)
+                    .filter(|i| subset >> i & 1 == 1)
+                    .fold(if subset >> signal == 0 { 0 } else { !0 }, |sum, i| {
+                        sum ^ values[i]
+                    })
+                    == values[signal]
+            })
+        };
+        let all_new = values[top].count_ones() == 8 && ![a, b, top].into_iter().any(in_span);
         let triples =
             (0..ground.pow(3)).map(|n| [n % ground, n / ground % ground, n / ground / ground]);
         let table = |[s, t, u]: [usize; 3]| {
@@ -235,13 +246,31 @@ fn pincer(rng: &mut Rng) -> Witnesses {
                 values[u],
             ])
         };
-        let mut triples = triples.take_while(|_| values[top].count_ones() == 8);
-        if let Some([s, t, u]) = triples.find(|&triple| table(triple).inverse().is_some()) {
+        let nested = |f: Truth, y: Truth| f & y == f || f & y == y;
+        let is_enclosed = |sbox: Sbox| {
+            sbox.outputs()[..3]
+                .iter()
+                .any(|&y| values[..ground].iter().any(|&f| nested(f, y)))
+        };
+        let mut triples = triples.take_while(|_| all_new);
+        if let Some([s, t, u]) =
+            triples.find(|&triple| table(triple).inverse().is_some() && !is_enclosed(table(triple)))
+        {
             let [first, second] = [(a, s), (b, t)]
                 .map(|(helper, signal)| draft.push(Gate::binary(Op::Xor, helper, signal)));
             return draft.finish([top, first, second, u]);
         }
     }
+}
+
+/// A circuit with an output that is a gate on two other outputs, as no permutation has.
+fn stacked(rng: &mut Rng) -> Witnesses {
+    let mut draft = Draft::new(GateSet::CLASSIC);
+    (0..5).for_each(|_| _ = draft.grow(rng));
+    let last = draft.values.len() - 1;
+    let [a, b] = [0, 1].map(|input| draft.push(Gate::binary(Op::Xor, last, input)));
+    let top = draft.join(a, b, rng);
+    draft.finish([a, b, top, 3])
 }
 
 /// Every circuit that short walks of the local search report, if the provers have room for it.
@@ -306,6 +335,7 @@ pub enum Kind {
     Strained,
     StrainedPermutation,
     Pincer,
+    Stacked,
     /// Planted or strained, with limits or free NOTs.
     Tightened,
     SearchedPermutation,
@@ -316,11 +346,12 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Planted,
         Self::Strained,
         Self::StrainedPermutation,
         Self::Pincer,
+        Self::Stacked,
         Self::Tightened,
         Self::SearchedPermutation,
         Self::Shallow,
@@ -334,6 +365,7 @@ impl Kind {
             Self::Strained => strained(round % 12, false, rng),
             Self::StrainedPermutation => strained(2 + round % 2, true, rng),
             Self::Pincer => pincer(rng),
+            Self::Stacked => stacked(rng),
             Self::Tightened if seed.is_multiple_of(3) => {
                 tightened(&Self::Planted.witnesses(seed / 3), rng)
             }
@@ -357,7 +389,9 @@ impl Kind {
 
 /// Witnesses of every kind. `scale` multiplies their number.
 pub fn assorted(scale: usize) -> Vec<Witnesses> {
-    let counts = Kind::ALL.into_iter().zip([40, 60, 3, 20, 80, 10, 10, 15]);
+    let counts = Kind::ALL
+        .into_iter()
+        .zip([40, 60, 3, 3, 10, 80, 10, 10, 15]);
     counts
         .flat_map(|(kind, count)| (0..count * scale as u64).map(move |seed| kind.witnesses(seed)))
         .collect()
