@@ -1,0 +1,220 @@
+// Makes a node and lists its children, one candidate in each lane.
+//
+// The rules and the order of children are those of cycles/cursor.rs, so the trees are the same.
+#pragma once
+
+#include "warp.cuh"
+
+constexpr u32 ONE = 0xffff;
+// The CPU pairs a signal with this many partners at a time, which is part of the order.
+constexpr u32 PARTNERS = 16;
+
+DEVICE u32 apply(Form form, u32 a, u32 b) {
+    return (b & ((a & form.both) ^ form.right)) ^ (a & form.left) ^ form.one;
+}
+
+DEVICE u32 coordinate_of(u32 function) { return function ^ problem.reducers[function % MAX_SHIFTS]; }
+
+DEVICE u32 shifted(const ShiftTable& table, u32 shift) { return table.cycles[min(shift, MAX_SHIFTS)]; }
+
+// Zero if the function matches.
+DEVICE u32 mismatch(Pattern pattern, u32 function) { return (function & pattern.care) ^ pattern.value; }
+
+// The cycles that would be news.
+DEVICE u32 wanted(const Node& node) { return problem.within[node.open] & ~node.cycles; }
+
+// Whether an open output may be one gate away.
+DEVICE bool has_loop(const Node& node) { return node.cycles & problem.loops & problem.within[node.open]; }
+
+// The fewest helpers that can build the open outputs, as in cycles/savings.rs.
+DEVICE u32 helpers_needed(const Warp& warp, u32 open, u32 cycles) {
+    cycles &= problem.within[open];
+    const u32 mixed = cycles >> 16;
+    return __popc(open) - __ldg(&warp.savings[(cycles & 0xffff) | mixed | (mixed != 0)]);
+}
+
+// The helpers needed after one that closes these cycles.
+DEVICE u32 needed_after(const Warp& warp, const Node& node, u32 cycles) {
+    return cycles & wanted(node) ? helpers_needed(warp, node.open, node.cycles | cycles) : node.needed;
+}
+
+DEVICE u32 matched_cycles(const Pattern* patterns, u32 start, u32 end, u32 function) {
+    u32 cycles = 0;
+    ROLLED for (const Pattern *next = patterns + start, *last = patterns + end; next != last; next++) {
+        const Pattern pattern = *next;
+        cycles |= mismatch(pattern, function) ? 0 : pattern.cycles;
+    }
+    return cycles;
+}
+
+// The cycles that a function closes with the signals and patterns from these on.
+DEVICE u32 cycles_since(const Warp& warp, const Node& node, u32 signal, u32 pattern, u32 function) {
+    const u32 coordinate = coordinate_of(function);
+    u32 cycles = matched_cycles(warp.patterns, pattern, node.patterns, function);
+#pragma unroll 4
+    for (; signal < node.signals; signal++)
+        cycles |= shifted(problem.with_signal, coordinate ^ warp.shared.coordinates[signal]);
+    return cycles;
+}
+
+// The cycles that a function closes with the signals, the constant 1 or an open output.
+DEVICE u32 cycles_of(const Warp& warp, const Node& node, u32 function) {
+    const u32 coordinate = coordinate_of(function);
+    return shifted(problem.with_zero, coordinate) |
+           shifted(problem.with_one, coordinate ^ warp.shared.coordinates[0]) |
+           cycles_since(warp, node, 1, 0, function);
+}
+
+// Keeps those of a function's patterns that can close a cycle that is news.
+DEVICE void add_patterns(const Warp& warp, Node& node, u32 function) {
+    const u32 end = __ldg(&warp.partner_starts[function + 1]);
+    ROLLED for (u32 base = __ldg(&warp.partner_starts[function]); base < end; base += LANES) {
+        Pattern pattern = {};
+        if (base + warp.lane < end) pattern = warp.partners[base + warp.lane];
+        append(warp, warp.patterns, node.patterns, pattern.cycles & wanted(node), pattern);
+    }
+}
+
+DEVICE void add_signal(const Warp& warp, Node& node, u32 function, u32 cycles) {
+    __syncwarp();
+    if (warp.lane == 0) {
+        warp.shared.functions[node.signals] = function;
+        warp.shared.coordinates[node.signals] = coordinate_of(function);
+    }
+    node.signals++;
+    node.cycles |= cycles;
+    add_patterns(warp, node, function);
+    __syncwarp();
+}
+
+// Adds every output that the signals from `next` on bring within one gate.
+//
+// Sound: the output needs a gate anyway, and with no depth limit it may as well be this one.
+DEVICE void take_outputs(const Warp& warp, Node& node, u32 next) {
+    ROLLED for (; next < node.signals; next++) {
+        ROLLED for (u32 open = node.open; open != 0; open &= open - 1) {
+            const u32 target = problem.outputs[lowest(open)];
+            bool built = false;
+            if (warp.lane < next) {
+                const u32 signal = warp.shared.functions[next], older = warp.shared.functions[warp.lane];
+                ROLLED for (u32 form = 0; form < problem.form_count; form++)
+                    built |= apply(problem.forms[form], signal, older) == target;
+            }
+            if (__any_sync(ALL, built)) {
+                node.open &= ~(1u << lowest(open));
+                add_signal(warp, node, target, cycles_of(warp, node, target));
+            }
+        }
+    }
+}
+
+// For each lane that asks, whether its function is among the node's offers. The offers are dealt
+// out into the lanes' registers, and the whole warp looks for one function at a time.
+DEVICE bool was_offered(const Warp& warp, const Node& node, bool asks, u32 function) {
+    constexpr u32 HAND = 6;
+    u32 unanswered = __ballot_sync(ALL, asks);
+    ROLLED for (u32 base = 0; base < node.offers && unanswered != 0; base += HAND * LANES) {
+        u32 hand[HAND];
+        const u16* cards = warp.offers + base + warp.lane;
+        // The constant 0 fills the gaps. It is always an offer.
+        for (u32 k = 0; k < HAND; k++) hand[k] = base + warp.lane + k * LANES < node.offers ? cards[k * LANES] : 0;
+        ROLLED for (u32 askers = unanswered; askers != 0; askers &= askers - 1) {
+            const u32 question = __shfl_sync(ALL, function, lowest(askers));
+            bool seen = false;
+            for (u32 k = 0; k < HAND; k++) seen |= hand[k] == question;
+            if (__any_sync(ALL, seen)) unanswered ^= askers & -askers;
+        }
+    }
+    return asks && !(unanswered >> warp.lane & 1);
+}
+
+// Lists the parent's children from `base` on that pass the bound.
+//
+// The bound is sound for every descendant too: a gate of the circuit that is within reach may
+// always be built next, so it must pass here. Earlier children are left out because any circuit
+// with one of them lies in that child's own subtree.
+DEVICE void list_siblings(const Warp& warp, Node& node, const Node& parent, u32 base) {
+    ROLLED for (; base < parent.end; base += LANES) {
+        Child child = {};
+        bool passes = false;
+        if (base + warp.lane < parent.end) {
+            child = warp.children[base + warp.lane];
+            child.cycles |= cycles_since(warp, node, parent.signals, parent.patterns, child.function);
+            passes = needed_after(warp, node, child.cycles) < node.helpers;
+        }
+        append(warp, warp.children, node.end, passes, child);
+    }
+}
+
+// Lists the gates over a signal and an older one that pass the bound and are new functions. Each
+// half of the warp takes one gate type.
+//
+// Sound: a function that was offered before is a constant, a signal or an output, or had its turn.
+DEVICE void list_offers(const Warp& warp, Node& node, u32 signal) {
+    ROLLED for (u32 base = 0; base < signal; base += PARTNERS) {
+        ROLLED for (u32 forms = 0; forms < problem.form_count; forms += LANES / PARTNERS) {
+            const u32 form = forms + warp.lane / PARTNERS, partner = base + warp.lane % PARTNERS;
+            const bool exists = form < problem.form_count && partner < signal;
+            Child child = {};
+            bool passes = false;
+            if (exists) {
+                const u32* functions = warp.shared.functions;
+                child.function = apply(problem.forms[form], functions[signal], functions[partner]);
+                child.cycles = cycles_of(warp, node, child.function);
+                passes = needed_after(warp, node, child.cycles) < node.helpers;
+            }
+            const bool is_first = lowest(__match_any_sync(ALL, child.function)) == warp.lane;
+            const bool repeats = was_offered(warp, node, passes && is_first, child.function) || !is_first;
+            append(warp, warp.children, node.end, passes && !repeats, child);
+            append(warp, warp.offers, node.offers, exists && !repeats, u16(child.function));
+            __syncwarp();
+        }
+    }
+}
+
+// Finishes a node whose helper is added: takes outputs, applies the bound, lists children.
+DEVICE void settle(const Warp& warp, Node& node, const Node& parent, u32 later_siblings) {
+    if (has_loop(node)) take_outputs(warp, node, parent.signals);
+    node.first = node.end = parent.end;
+    node.needed = helpers_needed(warp, node.open, node.cycles);
+    if (node.needed > node.helpers || node.helpers == 0 || node.open == 0) return;
+    list_siblings(warp, node, parent, later_siblings);
+    ROLLED for (u32 signal = parent.signals; signal < node.signals; signal++) list_offers(warp, node, signal);
+    __syncwarp();
+}
+
+DEVICE Node child_of(const Warp& warp, const Node& parent, u32 number) {
+    const Child child = warp.children[parent.first + number];
+    Node node = parent;
+    node.helpers--;
+    add_signal(warp, node, child.function, child.cycles);
+    settle(warp, node, parent, parent.first + number + 1);
+    return node;
+}
+
+DEVICE Node root(const Warp& warp) {
+    Node empty = {};
+    empty.signals = 1;
+    empty.offers = 2 + 2 * BITS;
+    empty.cycles = problem.always;
+    empty.open = low_bits(problem.output_count);
+    empty.helpers = problem.helpers;
+    if (warp.lane == 0) {
+        warp.shared.functions[0] = ONE;
+        warp.shared.coordinates[0] = coordinate_of(ONE);
+        // None of these is ever a helper.
+        warp.offers[0] = 0;
+        warp.offers[1] = ONE;
+        ROLLED for (u32 bit = 0; bit < BITS; bit++) {
+            warp.offers[2 + bit] = problem.inputs[bit];
+            warp.offers[2 + BITS + bit] = problem.outputs[bit];
+        }
+    }
+    Node node = empty;
+    add_patterns(warp, node, FIXED_ENDS);
+    __syncwarp();
+    ROLLED for (u32 bit = 0; bit < BITS; bit++)
+        add_signal(warp, node, problem.inputs[bit], cycles_of(warp, node, problem.inputs[bit]));
+    settle(warp, node, empty, 0);
+    return node;
+}
