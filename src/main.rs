@@ -12,7 +12,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{emit, interpret, prove, schedule, search, serpent, show, slurm, status, verify};
+use commands::{
+    devices, emit, interpret, prove, schedule, search, serpent, show, slurm, status, verify,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,6 +47,8 @@ enum Command {
     Prove(prove::Args),
     /// Submit a proof as a Slurm job array, or resubmit its unfinished shards
     Slurm(slurm::Args),
+    /// List the CPU and the GPUs, or check each GPU against the CPU
+    Devices(devices::Args),
     /// Show the progress of a run, or of all its shards together
     Status(status::Args),
     /// Show a table as understood, with the catalogue's best circuit and bound
@@ -67,6 +71,7 @@ fn main() -> ExitCode {
         Command::Pareto(args) => search::run(args, search::Goal::Front),
         Command::Prove(args) => prove::run(args),
         Command::Slurm(args) => slurm::run(args),
+        Command::Devices(args) => devices::run(args),
         Command::Status(args) => status::run(args),
         Command::Show(args) => show::run(args),
         Command::Verify(args) => verify::run(args),

@@ -51,15 +51,15 @@ struct Stage {
 pub struct Monitor {
     signals: Signals,
     problems: usize,
-    /// The threads of all shards together.
-    threads: usize,
+    /// How many processes like this one share a proof.
+    shards: usize,
     bar: Option<ProgressBar>,
     stage: Option<Stage>,
     logged: (Instant, String),
 }
 
 impl Monitor {
-    pub fn new(signals: &Signals, problems: usize, threads: usize) -> Self {
+    pub fn new(signals: &Signals, problems: usize, shards: usize) -> Self {
         let style = ProgressStyle::with_template("{bar:20} {percent:>3}% {wide_msg}")
             .expect("a valid template");
         let bar = std::io::stderr()
@@ -69,7 +69,7 @@ impl Monitor {
         Self {
             signals: signals.clone(),
             problems,
-            threads,
+            shards,
             bar,
             stage: None,
             logged: (Instant::now(), String::new()),
@@ -136,9 +136,9 @@ impl Listener for Monitor {
     fn expects(&mut self, estimates: &[Estimate]) {
         let seconds = estimates
             .iter()
-            .map(|estimate| estimate.thread_seconds)
+            .map(|estimate| estimate.seconds)
             .sum::<f64>()
-            / self.threads as f64;
+            / self.shards as f64;
         if seconds >= LONG_RUN_SECONDS {
             self.note(&format!("expected to take about {}", rough(seconds)));
         }

@@ -102,12 +102,16 @@ pub struct RunArgs {
     pub threads: Option<u16>,
 }
 
+/// The cores that this process may use.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZeroUsize::get)
+}
+
 impl RunArgs {
+    /// `prove --threads 0` leaves the proof to the GPUs, but still needs threads to prepare it.
     pub fn threads(&self) -> usize {
-        self.threads.map_or_else(
-            || std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
-            usize::from,
-        )
+        let chosen = self.threads.filter(|&threads| threads > 0);
+        chosen.map_or_else(cores, usize::from)
     }
 
     pub fn start<'a>(

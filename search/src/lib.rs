@@ -31,7 +31,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use depth::{Infeasible, least_depth, plain_bound};
 pub use engine::{Engine, SearchOptions};
-pub use proof::{Audit, Estimate, Shard};
+pub use proof::{Audit, Estimate, Gpu, Shard, Speeds};
 pub use run::{
     Listener, OpenSize, Progress, ProofOptions, Run, Standing, Status, write_atomically,
 };
@@ -60,6 +60,12 @@ pub enum Error {
         path: PathBuf,
         cause: std::io::Error,
     },
+    /// A GPU or its driver is missing, or failed.
+    #[error("{0}")]
+    Device(String),
+    /// A GPU gave an answer that the CPU does not.
+    #[error("{0}")]
+    Disagreement(String),
     /// A check on the engines' own work failed.
     #[error("a fault in gatesmith, please report it: {0}")]
     Internal(String),

@@ -3,9 +3,9 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gatesmith_sboxes::Outcome;
-use gatesmith_search::{Audit, Error, ProofOptions, Run, Shard};
+use gatesmith_search::{Audit, Error, Gpu, ProofOptions, Run, Shard};
 use serde::Serialize;
 
 use crate::exit::Exit;
@@ -21,17 +21,23 @@ Examples:
   gatesmith prove serpent-s7 --fresh --estimate
   gatesmith prove serpent-s7 --fresh --state night      stop it at any time; this resumes it
   gatesmith prove serpent-s7 --fresh --state night --shard 3/16
+  gatesmith prove serpent-s7 --fresh --device cuda      on every GPU, beside the CPU
   gatesmith prove serpent-s3 --audit                    check the catalogue's record";
 
 const SAMPLING: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Device {
+    /// The CPU's threads
     Cpu,
+    /// Every NVIDIA GPU, beside the CPU's threads
+    Cuda,
 }
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("threads", |threads| threads
+    .value_parser(clap::value_parser!(u16).range(0..=4096))
+    .help("Worker threads; 0 leaves the proof to the GPUs [default: the cores that this process may use]")))]
 pub struct Args {
     /// Only ask about circuits of at most N gates
     #[arg(long, value_name = "N")]
@@ -148,6 +154,20 @@ fn judge(outcomes: &mut [Outcome], audits: &[Option<Audit>], seed: u64) {
 }
 
 impl Args {
+    /// The GPUs that are asked for, each checked against the CPU.
+    fn gpus(&self) -> Result<Vec<Gpu>> {
+        match self.device {
+            Device::Cuda => Ok(Gpu::all()?.into_iter().collect::<Result<_, _>>()?),
+            Device::Cpu => {
+                ensure!(
+                    self.run.threads != Some(0),
+                    "--threads 0 leaves nothing to search with: add --device cuda"
+                );
+                Ok(Vec::new())
+            }
+        }
+    }
+
     /// Proves, and audits if that is wanted and there is time.
     fn prove(
         &self,
@@ -188,28 +208,25 @@ impl Args {
 pub fn run(args: Args) -> Result<Exit> {
     let questions = args.questions.read()?;
     args.output.check()?;
+    let gpus = args.gpus()?;
+    gpus.iter().for_each(|gpu| note(&format!("using {gpu}")));
     let mut options = ProofOptions::default();
     (options.up_to, options.time, options.shard) = (args.up_to, args.time, args.shard);
     if args.shard != Shard::WHOLE && args.run.state.is_none() && !args.estimate {
         note("without --state, this shard's work cannot be added to the others'");
     }
-    let (signals, threads) = (
-        Signals::catch()?,
-        args.run.threads().saturating_mul(args.shard.count()),
-    );
-    let mut monitor = Monitor::new(&signals, questions.len(), threads);
+    let (signals, shards) = (Signals::catch()?, args.shard.count());
+    let mut monitor = Monitor::new(&signals, questions.len(), shards);
     let mut run = args.run.start(questions, &mut monitor)?;
+    run.use_gpus(gpus, args.run.threads == Some(0));
 
     if args.estimate {
         let (estimates, outcomes) = (run.estimate(&options, SAMPLING)?, run.outcomes());
         drop(run);
         drop(monitor);
-        let costs = estimates.iter().map(|cost| {
-            (
-                cost.thread_seconds / threads as f64,
-                Some(cost.nodes as u64),
-            )
-        });
+        let costs = estimates
+            .iter()
+            .map(|cost| (cost.seconds / shards as f64, Some(cost.nodes as u64)));
         return match signals.caught() {
             Some(signal) => Ok(Exit::Interrupted(signal)),
             None => deliver_estimates(&args.output, &outcomes, costs.collect()),

@@ -188,7 +188,7 @@ pub fn run(args: Args, goal: Goal) -> Result<Exit> {
         }
     }
 
-    let mut monitor = Monitor::new(&signals, count, threads);
+    let mut monitor = Monitor::new(&signals, count, 1);
     let mut run = args.run.start(questions, &mut monitor)?;
     let result = if goal == Goal::Front {
         run.pareto(&options)

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 use gatesmith_sboxes::Outcome;
+use gatesmith_search::Gpu;
 
 use crate::exit::Exit;
 use crate::monitor::{Monitor, Signals};
@@ -16,6 +17,7 @@ const EXAMPLES: &str = "\
 Examples:
   gatesmith slurm serpent-s7 --fresh --state /shared/s7 --shards 64 --threads 8 -- --time=4:00:00
   gatesmith slurm serpent-s7 --fresh --state /shared/s7 --shards 64 --print > job.sh
+  gatesmith slurm serpent-s7 --fresh --state /shared/s7 --shards 4 --gpus 1 -- --partition=gpu
 
 Run the same command again to resubmit the shards that are neither finished nor in the queue.";
 
@@ -26,6 +28,9 @@ pub struct Args {
     /// How many tasks share the proof
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     shards: u16,
+    /// GPUs to ask for in each task, which then runs with --device cuda
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    gpus: Option<u16>,
     /// Only ask about circuits of at most N gates
     #[arg(long, value_name = "N")]
     up_to: Option<u32>,
@@ -122,15 +127,17 @@ impl Args {
         let mut options = questions[0].problem.options();
         options.extend(self.run.fresh.then_some(" --fresh"));
         options.extend(self.up_to.map(|gates| format!(" --up-to {gates}")));
+        options.extend(self.gpus.map(|_| " --device cuda"));
+        let cpus = self
+            .run
+            .threads
+            .map(|cpus| format!("#SBATCH --cpus-per-task={cpus}\n"));
+        let gpus = self.gpus.map(|gpus| format!("#SBATCH --gres=gpu:{gpus}\n"));
         Ok(format!(
             include_str!("slurm.sh"),
             name = name,
             tasks = ranges(tasks),
-            cpus = self
-                .run
-                .threads
-                .map(|threads| format!("#SBATCH --cpus-per-task={threads}\n"))
-                .unwrap_or_default(),
+            resources = cpus.into_iter().chain(gpus).collect::<String>(),
             program = quoted(&std::env::current_exe()?)?,
             problem = tables.join(" ") + &options,
             folder = quoted(folder)?,
@@ -141,6 +148,13 @@ impl Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let questions = args.questions.read()?;
+    ensure!(
+        args.gpus.is_none()
+            || questions
+                .iter()
+                .all(|question| Gpu::covers(&question.problem)),
+        "the GPU kernel does not cover depth limits or free NOTs: leave out --gpus, and the tasks use CPUs"
+    );
     let given = args.run.state.as_deref().context("--state is needed")?;
     std::fs::create_dir_all(given).with_context(|| format!("cannot create {}", given.display()))?;
     let folder = given.canonicalize()?;

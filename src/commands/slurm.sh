@@ -3,7 +3,7 @@
 #SBATCH --array={tasks}
 #SBATCH --requeue
 #SBATCH --output=/dev/null
-{cpus}
+{resources}
 # exec lets Slurm's SIGTERM reach gatesmith, which saves before it exits.
 folder={folder}
 exec >>"$folder/task-$SLURM_ARRAY_TASK_ID.log" 2>&1

@@ -6,13 +6,14 @@ use gatesmith_sboxes::ProofRecord;
 use rand::{Rng as _, SeedableRng};
 use rayon::prelude::*;
 
+use super::crew::Crew;
 use super::plan::{Plan, Prover};
 use super::progress::SizeState;
 use super::sample::dive;
 use super::span_tree::SpanTree;
 use super::tree::{Subtree, Tree};
 use super::work::Work;
-use crate::{Rng, lock};
+use crate::{Error, Rng, lock};
 
 const UNITS: usize = 16;
 const SUBTREES: usize = 32;
@@ -52,25 +53,28 @@ fn weaker_rules_find(
     weaker.load(&tree.signals()).is_none() || weaker.exhaust(stop) == Subtree::Solved
 }
 
-/// Runs on the current rayon pool. Returns `None` if it was stopped.
+/// The crew repeats the units, and the current rayon pool does the rest. Returns `None` if it was stopped.
 pub(crate) fn audit(
     prover: &Prover,
     record: &ProofRecord,
     seed: u64,
+    crew: &Crew,
     stop: &AtomicBool,
-) -> Option<Audit> {
-    let plan = Plan::new(prover, record.ruled_out, stop)?;
+) -> Result<Option<Audit>, Error> {
+    let Some(plan) = Plan::new(prover, record.ruled_out, stop) else {
+        return Ok(None);
+    };
     if plan.units != record.unit_nodes.len() {
         let fault = format!(
             "the record has {} units, and the search has {}",
             record.unit_nodes.len(),
             plan.units
         );
-        return Some(Audit {
+        return Ok(Some(Audit {
             units: Vec::new(),
             subtrees: 0,
             faults: vec![fault],
-        });
+        }));
     }
     let mut rng = Rng::seed_from_u64(seed);
     let mut units =
@@ -79,18 +83,18 @@ pub(crate) fn audit(
 
     let fresh = SizeState::new(&plan);
     let work = Work::new(prover, &plan, units.iter().copied(), &fresh, fresh.clone());
-    work.run(stop);
+    work.run(crew, stop)?;
     let mut faults = Vec::new();
     if lock(&work.found).is_some() {
         faults.push(format!(
             "there is a circuit of at most {} gates",
             record.ruled_out
         ));
-        return Some(Audit {
+        return Ok(Some(Audit {
             units,
             subtrees: 0,
             faults,
-        });
+        }));
     }
     for (&unit, &nodes) in &lock(&work.state).done {
         if nodes != record.unit_nodes[unit] {
@@ -114,9 +118,9 @@ pub(crate) fn audit(
         .par_extend(missed.map(|(unit, _)| {
             format!("weaker rules find a circuit with a prefix from unit {unit}")
         }));
-    (!stop.load(Ordering::Relaxed)).then_some(Audit {
+    Ok((!stop.load(Ordering::Relaxed)).then_some(Audit {
         units,
         subtrees: SUBTREES,
         faults,
-    })
+    }))
 }

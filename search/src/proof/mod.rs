@@ -4,6 +4,8 @@
 //! work units, [`Work`] searches them, and a [`SizeState`] says which are done.
 
 mod audit;
+mod crew;
+mod cuda;
 mod cycles;
 mod plan;
 mod progress;
@@ -16,6 +18,8 @@ mod work;
 
 pub use audit::Audit;
 pub(crate) use audit::audit;
+pub(crate) use crew::Crew;
+pub use cuda::{Gpu, Speeds};
 pub(crate) use plan::{MAX_GATES, Plan, Prover, RULES_VERSION};
 pub use progress::Shard;
 pub(crate) use progress::SizeState;

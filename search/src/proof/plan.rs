@@ -62,15 +62,17 @@ impl Prover {
         })
     }
 
+    /// The tables and the helpers for this size, if the cycle bound covers it.
+    pub fn cycle_search(&self, gates: u32) -> Option<(&Arc<Tables>, u32)> {
+        let tables = self.tables.as_ref()?;
+        Some((tables, gates.checked_sub(tables.outputs.len() as u32)?))
+    }
+
     /// A cursor at the root of the search for circuits of at most `gates` gates.
     pub fn tree(&self, gates: u32) -> Box<dyn Tree> {
-        let cycles = self
-            .tables
-            .as_ref()
-            .and_then(|t| Some((t.clone(), gates.checked_sub(t.outputs.len() as u32)?)));
-        match cycles {
+        match self.cycle_search(gates) {
             Some((tables, helpers)) => {
-                with_simd!(self.backend, simd => Box::new(Cursor::new(simd, tables, helpers)))
+                with_simd!(self.backend, simd => Box::new(Cursor::new(simd, tables.clone(), helpers)))
             }
             None => Box::new(SpanTree::new(&self.rules, gates, true)),
         }

@@ -5,9 +5,11 @@ use std::time::Instant;
 
 use rand::{Rng as _, SeedableRng};
 
+use super::crew::Crew;
+use super::cuda;
 use super::plan::{Plan, Prover};
 use super::tree::{Subtree, Tree};
-use crate::Rng;
+use crate::{Error, Rng};
 
 /// Subtrees with this much slack are searched whole. They are small, so there are many samples.
 const SAMPLE_SLACK: u32 = 2;
@@ -20,14 +22,14 @@ const MAX_SAMPLES_PER_PREFIX: usize = 4;
 pub struct Estimate {
     /// Nodes of the search tree.
     pub nodes: f64,
-    /// Seconds, added up over the threads.
-    pub thread_seconds: f64,
+    /// Wall seconds, if this process's threads and GPUs do it all.
+    pub seconds: f64,
 }
 
 impl Estimate {
     pub(crate) fn add(&mut self, other: Self, weight: f64) {
         self.nodes += weight * other.nodes;
-        self.thread_seconds += weight * other.thread_seconds;
+        self.seconds += weight * other.seconds;
     }
 }
 
@@ -41,8 +43,29 @@ pub(crate) fn dive(tree: &mut dyn Tree, rng: &mut Rng, deeper: impl Fn(&dyn Tree
     weight
 }
 
-/// Samples on every thread of the current rayon pool, until `stop` is set.
-pub(crate) fn estimate(prover: &Prover, plan: &Plan, stop: &AtomicBool) -> Estimate {
+/// Samples until `stop` is set. The CPU counts the nodes, while each GPU measures its own speed.
+pub(crate) fn estimate(
+    prover: &Prover,
+    plan: &Plan,
+    crew: &Crew,
+    stop: &AtomicBool,
+) -> Result<Estimate, Error> {
+    let crew = crew.for_size(prover, plan.gates);
+    let on_cpu = || {
+        let estimate = on_threads(prover, plan, stop);
+        stop.store(true, Ordering::Relaxed);
+        estimate
+    };
+    let (speeds, cpu) = crew.beside(stop, |gpu| cuda::speed(gpu, prover, plan, stop), on_cpu)?;
+    let cpu_speed = crew.cpu.then(|| cpu.nodes / cpu.seconds);
+    Ok(Estimate {
+        seconds: cpu.nodes / speeds.into_iter().chain(cpu_speed).sum::<f64>(),
+        ..cpu
+    })
+}
+
+/// The estimate for the threads of the current rayon pool, which all take samples.
+fn on_threads(prover: &Prover, plan: &Plan, stop: &AtomicBool) -> Estimate {
     let never = AtomicBool::new(false);
     let samples = rayon::broadcast(|thread| {
         let mut rng = Rng::seed_from_u64(thread.index() as u64);
@@ -61,7 +84,7 @@ pub(crate) fn estimate(prover: &Prover, plan: &Plan, stop: &AtomicBool) -> Estim
             sum.add(
                 Estimate {
                     nodes,
-                    thread_seconds: clock.elapsed().as_secs_f64(),
+                    seconds: clock.elapsed().as_secs_f64(),
                 },
                 weight,
             );
@@ -74,5 +97,6 @@ pub(crate) fn estimate(prover: &Prover, plan: &Plan, stop: &AtomicBool) -> Estim
     samples
         .into_iter()
         .for_each(|(sum, _)| total.add(sum, plan.prefixes.len() as f64 / count as f64));
+    total.seconds /= rayon::current_num_threads() as f64;
     total
 }

@@ -1,23 +1,40 @@
-//! Searches work units on the CPU.
+//! Searches work units, on CPU threads and GPUs together.
+//!
+//! Workers draw prefixes from one queue, unit after unit, so a slow worker never holds up a whole
+//! unit. Prefixes may then finish out of order, but a unit's saved progress is only its unbroken
+//! run of finished prefixes from the first.
 
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use gatesmith_sboxes::Truth;
 
+use super::crew::Crew;
+use super::cuda::{Gpu, Search, Verdict};
 use super::plan::{Plan, Prover};
 use super::progress::SizeState;
-use super::tree::{Subtree, Tree};
-use crate::lock;
+use super::tree::Subtree;
+use crate::{Error, lock};
+
+/// A unit's progress.
+struct Tally {
+    /// The unbroken run of finished prefixes, and its nodes.
+    prefixes: usize,
+    nodes: u64,
+    /// The nodes of each finished prefix after that, by its place in the unit.
+    ahead: BTreeMap<usize, u64>,
+}
 
 /// What the workers on one size share.
 pub(crate) struct Work<'a> {
     prover: &'a Prover,
     plan: &'a Plan,
-    /// The units to search, each with the prefixes and nodes that it has behind it.
-    queue: Vec<(usize, (usize, u64))>,
+    /// The numbers of the prefixes to search.
+    queue: Vec<usize>,
     taken: AtomicUsize,
+    tallies: Mutex<BTreeMap<usize, Tally>>,
     pub state: Mutex<SizeState>,
     /// The signals of a circuit, once one is found.
     pub found: Mutex<Option<Vec<Truth>>>,
@@ -32,75 +49,126 @@ impl<'a> Work<'a> {
         known: &SizeState,
         state: SizeState,
     ) -> Self {
-        let start = |unit: usize| {
-            known
-                .begun
-                .get(&unit)
-                .copied()
-                .unwrap_or((0, plan.base_nodes(unit)))
-        };
-        let pending = units.filter(|unit| !known.done.contains_key(unit));
-        let queue = pending.map(|unit| (unit, start(unit))).collect();
+        let (mut queue, mut tallies) = (Vec::new(), BTreeMap::new());
+        for unit in units.filter(|unit| !known.done.contains_key(unit)) {
+            let length = plan.unit(unit).len();
+            let begun = known.begun.get(&unit).filter(|begun| begun.0 < length);
+            let (prefixes, nodes) = begun.copied().unwrap_or((0, plan.base_nodes(unit)));
+            queue.extend((prefixes..length).map(|place| unit + place * plan.units));
+            let ahead = BTreeMap::new();
+            tallies.insert(
+                unit,
+                Tally {
+                    prefixes,
+                    nodes,
+                    ahead,
+                },
+            );
+        }
         Self {
             prover,
             plan,
             queue,
             taken: AtomicUsize::new(0),
+            tallies: Mutex::new(tallies),
             state: Mutex::new(state),
             found: Mutex::new(None),
         }
     }
 
-    /// Works on every thread of the current rayon pool until the units are done, a circuit is
-    /// found, or `stop` is set.
-    pub fn run(&self, stop: &AtomicBool) {
-        rayon::broadcast(|_| {
-            let mut tree = None;
-            while let Some(&(unit, start)) =
-                self.queue.get(self.taken.fetch_add(1, Ordering::Relaxed))
-            {
-                let tree = tree.get_or_insert_with(|| self.prover.tree(self.plan.gates));
-                if !self.search_unit(&mut **tree, unit, start, stop) {
-                    break;
-                }
-            }
-        });
+    /// Works until the units are done, a circuit is found, a GPU fails, or `stop` is set.
+    pub fn run(&self, crew: &Crew, stop: &AtomicBool) -> Result<(), Error> {
+        let (crew, before) = (
+            crew.for_size(self.prover, self.plan.gates),
+            lock(&self.state).clone(),
+        );
+        let on_cpu = || crew.cpu.then(|| rayon::broadcast(|_| self.on_thread(stop)));
+        let result = crew.beside(stop, |gpu| self.on_gpu(gpu, stop), on_cpu);
+        // A GPU that is caught in one wrong answer may have given others.
+        if let Err(Error::Disagreement(_)) = result {
+            *lock(&self.state) = before;
+        }
+        result.map(drop)
     }
 
-    /// Says whether the unit was finished.
-    fn search_unit(
-        &self,
-        tree: &mut dyn Tree,
-        unit: usize,
-        (mut prefixes, mut nodes): (usize, u64),
-        stop: &AtomicBool,
-    ) -> bool {
+    /// Up to `count` prefixes that no worker has had.
+    fn take(&self, count: usize) -> impl Iterator<Item = usize> {
+        let first = self.taken.fetch_add(count, Ordering::Relaxed);
+        self.queue.iter().skip(first).take(count).copied()
+    }
+
+    fn on_thread(&self, stop: &AtomicBool) {
+        let (mut tree, mut clock) = (None, Instant::now());
+        while !stop.load(Ordering::Relaxed)
+            && let Some(prefix) = self.take(1).next()
+        {
+            let tree = tree.get_or_insert_with(|| self.prover.tree(self.plan.gates));
+            tree.go_to(self.plan.prefixes[prefix].path());
+            let verdict = match tree.exhaust(stop) {
+                Subtree::Empty(nodes) => Verdict::Empty(nodes),
+                Subtree::Solved => Verdict::Solved(tree.signals()),
+                Subtree::Stopped => return,
+            };
+            self.settle([(prefix, verdict)], &mut clock, stop);
+        }
+    }
+
+    fn on_gpu(&self, gpu: &Gpu, stop: &AtomicBool) -> Result<(), Error> {
+        let mut search = Search::new(gpu, self.prover, self.plan.gates)?;
         let mut clock = Instant::now();
-        for prefix in self.plan.unit(unit).skip(prefixes) {
-            if stop.load(Ordering::Relaxed) {
-                return false;
+        while !stop.load(Ordering::Relaxed) {
+            for prefix in self.take(search.room()) {
+                search.add(prefix, self.plan.prefixes[prefix].path());
             }
-            tree.go_to(prefix.path());
-            match tree.exhaust(stop) {
-                Subtree::Empty(count) => (prefixes, nodes) = (prefixes + 1, nodes + count),
-                Subtree::Stopped => return false,
-                Subtree::Solved => {
-                    *lock(&self.found) = Some(tree.signals());
+            if search.is_idle() {
+                break;
+            }
+            self.settle(search.advance()?, &mut clock, stop);
+        }
+        Ok(())
+    }
+
+    /// Records prefixes that are wholly searched, and the worker's time since `clock`.
+    fn settle(
+        &self,
+        verdicts: impl IntoIterator<Item = (usize, Verdict)>,
+        clock: &mut Instant,
+        stop: &AtomicBool,
+    ) {
+        let milliseconds = clock.elapsed().as_millis() as u64;
+        *clock += Duration::from_millis(milliseconds);
+        let (mut tallies, mut state) = (lock(&self.tallies), lock(&self.state));
+        state.milliseconds += milliseconds;
+        for (prefix, verdict) in verdicts {
+            match verdict {
+                Verdict::Empty(nodes) => {
+                    let (unit, place) = (prefix % self.plan.units, prefix / self.plan.units);
+                    let tally = tallies
+                        .get_mut(&unit)
+                        .expect("every queued unit has a tally");
+                    tally.add(place, nodes);
+                    if tally.prefixes == self.plan.unit(unit).len() {
+                        state.begun.remove(&unit);
+                        state.done.insert(unit, tally.nodes);
+                    } else if tally.prefixes > 0 {
+                        state.begun.insert(unit, (tally.prefixes, tally.nodes));
+                    }
+                }
+                Verdict::Solved(signals) => {
+                    *lock(&self.found) = Some(signals);
                     stop.store(true, Ordering::Relaxed);
-                    return false;
                 }
             }
-            let milliseconds = clock.elapsed().as_millis() as u64;
-            if milliseconds > 0 {
-                clock += Duration::from_millis(milliseconds);
-                let mut state = lock(&self.state);
-                state.milliseconds += milliseconds;
-                state.begun.insert(unit, (prefixes, nodes));
-            }
         }
-        let mut state = lock(&self.state);
-        state.begun.remove(&unit);
-        state.done.insert(unit, nodes);
-        true
+    }
+}
+
+impl Tally {
+    fn add(&mut self, place: usize, nodes: u64) {
+        self.ahead.insert(place, nodes);
+        while let Some(nodes) = self.ahead.remove(&self.prefixes) {
+            self.prefixes += 1;
+            self.nodes += nodes;
+        }
     }
 }

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use gatesmith_sboxes::{Catalogue, Outcome};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::proof::{Estimate, RULES_VERSION, Shard};
+use crate::proof::{Crew, Estimate, RULES_VERSION, Shard};
 use crate::{Error, simd::Backend};
 use entry::{Entry, Task};
 pub use prove::ProofOptions;
@@ -72,6 +72,7 @@ pub struct Run<'a> {
     save_failed: bool,
     pool: Arc<ThreadPool>,
     backend: Backend,
+    crew: Crew,
     listener: &'a mut dyn Listener,
 }
 
@@ -100,6 +101,7 @@ impl<'a> Run<'a> {
             save_failed: false,
             pool: Arc::new(pool),
             backend: Backend::detect(),
+            crew: Crew::CPU,
             listener,
         })
     }

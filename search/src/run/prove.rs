@@ -12,7 +12,8 @@ use super::{Progress, Run};
 use crate::depth::Feasible;
 use crate::engine::SearchOptions;
 use crate::proof::{
-    self, Audit, Estimate, MAX_GATES, Plan, Prover, RULES_VERSION, Shard, SizeState, Work,
+    self, Audit, Crew, Estimate, Gpu, MAX_GATES, Plan, Prover, RULES_VERSION, Shard, SizeState,
+    Work,
 };
 use crate::{Error, lock};
 
@@ -58,14 +59,23 @@ impl Run<'_> {
         }
     }
 
+    /// Runs proofs, estimates and audits on these GPUs: beside the threads, or else `alone`.
+    pub fn use_gpus(&mut self, gpus: Vec<Gpu>, alone: bool) {
+        self.crew = Crew { cpu: !alone, gpus };
+    }
+
     /// Proves each problem in turn. Returns whether this shard finished all its work; if not, the
     /// time ran out or the run was interrupted.
     pub fn prove(&mut self, options: &ProofOptions) -> Result<bool, Error> {
         self.begin(self.proof_task(), Some(options.shard))?;
         if options.time.is_none_or(|time| time >= LONG_RUN) {
-            // The proofs below meet any error again, and go on with the other problems.
-            if let Ok(estimates) = self.forecast(options, Duration::from_secs(1), SLOW_SLACK + 1) {
-                self.listener.expects(&estimates);
+            match self.forecast(options, Duration::from_secs(1), SLOW_SLACK + 1) {
+                Ok(estimates) => self.listener.expects(&estimates),
+                Err(error @ (Error::Device(_) | Error::Disagreement(_))) => {
+                    return self.finish(Err(error));
+                }
+                // The proofs below meet any other error again, and go on with the other problems.
+                Err(_) => {}
             }
         }
         let result =
@@ -112,12 +122,13 @@ impl Run<'_> {
                 };
                 let (stop, deadline) =
                     (AtomicBool::new(false), after(Some(sampling.mul_f64(share))));
+                let crew = run.crew.clone();
                 let whole = run.supervise(
                     &stop,
                     deadline,
-                    || proof::estimate(&prover, &plan, &stop),
+                    || proof::estimate(&prover, &plan, &crew, &stop),
                     |_| (),
-                );
+                )?;
                 estimates[index].add(
                     whole,
                     1.0 - entry
@@ -140,8 +151,10 @@ impl Run<'_> {
                 let label = run.entries[index].best.label();
                 return Err(Error::Unsupported(format!("the record for {label} has rules version {}, and this gatesmith has {RULES_VERSION}: prove it again with --fresh", record.rules)));
             }
-            let (prover, stop) = (Prover::new(feasible, run.backend)?, AtomicBool::new(false));
-            audits[index] = run.supervise(&stop, None, || proof::audit(&prover, &record, seed, &stop), |_| ());
+            let (prover, stop) = (run.prover(index, feasible)?, AtomicBool::new(false));
+            let crew = run.crew.clone();
+            let audit = || proof::audit(&prover, &record, seed, &crew, &stop);
+            audits[index] = run.supervise(&stop, None, audit, |_| ())?;
             Ok(())
         })?;
         Ok(audits)
@@ -211,6 +224,18 @@ impl Run<'_> {
         .map(drop)
     }
 
+    /// Fails if there are GPUs and the problem's options are beyond their kernel.
+    fn prover(&self, index: usize, feasible: &Feasible) -> Result<Prover, Error> {
+        let prover = Prover::new(feasible, self.backend)?;
+        if !self.crew.gpus.is_empty() && !Gpu::covers(&feasible.problem) {
+            let label = self.entries[index].best.label();
+            return Err(Error::Unsupported(format!(
+                "{label}: the GPU kernel does not cover depth limits or free NOTs: use --device cpu"
+            )));
+        }
+        Ok(prover)
+    }
+
     /// Finds a circuit, and returns a prover unless that settles the question.
     fn prepare(
         &mut self,
@@ -226,7 +251,7 @@ impl Run<'_> {
         let Some(top) = self.entries[index].open_sizes(options.up_to).last() else {
             return Ok(None);
         };
-        let prover = Prover::new(feasible, self.backend)?;
+        let prover = self.prover(index, feasible)?;
         if top > MAX_GATES || prover.tree(top).slack() >= SLOW_SLACK {
             self.short_search(index, feasible, FULL_EFFORT, deadline)?;
         }
@@ -256,6 +281,12 @@ impl Run<'_> {
         let Some(prover) = self.prepare(index, feasible, options, deadline)? else {
             return Ok(());
         };
+        if !self.crew.gpus.is_empty() && prover.tables.is_none() {
+            let label = self.entries[index].best.label();
+            self.listener.note(&format!(
+                "{label}: the GPU kernel's rule does not apply to this table, so it is proved as with --device cpu"
+            ));
+        }
         for gates in self.entries[index].open_sizes(options.up_to) {
             let entry = self.combined(index)?;
             if !entry.open_sizes(options.up_to).contains(&gates)
@@ -301,11 +332,11 @@ impl Run<'_> {
         // Units that another shard has done are not in this one's state.
         let head_start = known.fraction(shard) - own.fraction(shard);
         let work = Work::new(prover, plan, shard.units(plan.units), &known, own);
-        let stop = AtomicBool::new(false);
-        self.supervise(
+        let (stop, crew) = (AtomicBool::new(false), self.crew.clone());
+        let searched = self.supervise(
             &stop,
             deadline,
-            || work.run(&stop),
+            || work.run(&crew, &stop),
             |run| {
                 let size = lock(&work.state).clone();
                 let fraction = (head_start + size.fraction(shard)).min(1.0);
@@ -327,6 +358,7 @@ impl Run<'_> {
             }
             self.checkpoint(true);
         }
+        searched?;
         self.entries[index].raise_bound().map_err(Error::Internal)
     }
 }

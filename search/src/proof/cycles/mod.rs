@@ -20,4 +20,5 @@ mod tables;
 pub(crate) mod tests;
 
 pub(crate) use cursor::Cursor;
-pub(crate) use tables::Tables;
+pub(crate) use savings::{LOOPS, WITHIN};
+pub(crate) use tables::{MAX_PIVOTS, Tables};

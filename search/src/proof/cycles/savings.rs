@@ -78,6 +78,11 @@ impl Savings {
         Self(table)
     }
 
+    /// The table itself, for the GPU's copy of [`Savings::helpers_needed`].
+    pub fn entries(&self) -> &[u8] {
+        &self.0[..]
+    }
+
     /// The fewest helpers that can build the `open` outputs, if only these cycles are possible.
     #[inline(always)]
     pub fn helpers_needed(&self, open: Outputs, cycles: Cycles) -> u32 {
