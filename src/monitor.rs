@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use gatesmith_sboxes::Cost;
 use gatesmith_search::{Estimate, Listener, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -105,6 +106,9 @@ impl Listener for Monitor {
             self.problems,
             printable(&best.label())
         );
+        if let (Cost::Ands | Cost::Instructions, Some(cost)) = (best.problem.cost, best.cost()) {
+            line += &format!("{cost} {}, ", best.problem.cost.name());
+        }
         line += &match &best.circuit {
             Some(circuit) => format!("{} gates, depth {}", circuit.gate_count(), circuit.depth()),
             None => "no circuit yet".to_owned(),

@@ -34,10 +34,12 @@ fn times(text: &str) -> Result<[u32; BITS], String> {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Problem")]
 pub struct ProblemArgs {
-    /// The gates allowed, from and, or, xor, not, andn, orn, nand, nor, xnor, lut3
+    /// The gates allowed, from and, or, xor, not, andn, orn, nand, nor, xnor, lut3, or a preset:
+    /// sse2, avx2, avx512, neon, thumb2, rv32i, rv32-zbb, cuda
     #[arg(long, value_name = "LIST", default_value_t = GateSet::CLASSIC)]
     gates: GateSet,
-    /// What to minimise: gates or depth. Ties go to fewer gates, then to less depth
+    /// What to minimise: gates, depth, ands (nonlinear gates) or instructions (two-operand code,
+    /// copies included). Ties go to fewer gates, then to less depth
     #[arg(long, default_value = "gates")]
     cost: Cost,
     /// The most gates on any path
@@ -52,10 +54,16 @@ pub struct ProblemArgs {
     /// Let each input and output be taken complemented instead, at no cost
     #[arg(long)]
     free_not: bool,
+    /// With --cost instructions: the registers that the code may use [default: any number]
+    #[arg(long, value_name = "R")]
+    registers: Option<usize>,
+    /// With --cost instructions: where each output must end up. The inputs start in 0,1,2,3
+    #[arg(long, value_name = "A,B,C,D", value_parser = times)]
+    output_registers: Option<[u32; BITS]>,
 }
 
 impl ProblemArgs {
-    pub fn problem(&self, sbox: Sbox) -> Problem {
+    pub fn problem(&self, sbox: Sbox) -> Result<Problem> {
         let mut problem = Problem::new(sbox);
         problem.gates = self.gates;
         problem.cost = self.cost;
@@ -63,7 +71,12 @@ impl ProblemArgs {
         problem.arrival = self.arrival.unwrap_or_default();
         problem.deadline = self.deadline;
         problem.free_not = self.free_not;
-        problem
+        problem.registers = self.registers;
+        problem.pinned = self
+            .output_registers
+            .map(|pins| pins.map(|pin| pin as usize));
+        problem.check().map_err(anyhow::Error::msg)?;
+        Ok(problem)
     }
 }
 
@@ -82,9 +95,9 @@ impl Questions {
     /// One outcome for each table, with nothing known yet.
     pub fn read(&self) -> Result<Vec<Outcome>> {
         let tables = input::sboxes(&self.sboxes)?.into_iter();
-        Ok(tables
-            .map(|table| Outcome::new(table.name, self.problem.problem(table.sbox)))
-            .collect())
+        tables
+            .map(|table| Ok(Outcome::new(table.name, self.problem.problem(table.sbox)?)))
+            .collect()
     }
 }
 

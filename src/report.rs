@@ -1,7 +1,7 @@
 //! Results as tables and listings for people.
 
 use comfy_table::{CellAlignment, Table, presets};
-use gatesmith_sboxes::{BITS, Gate, Op, Outcome, Problem, Verified};
+use gatesmith_sboxes::{BITS, Cost, Gate, Listing, Op, Outcome, Problem, Verified};
 
 use crate::output::printable;
 
@@ -73,38 +73,52 @@ fn summary(outcomes: &[Outcome], totals: bool) -> String {
         cells: outcomes.iter().map(figure).collect(),
     };
     let in_code = |index: usize| move |outcome: &Outcome| Some(published(&outcome.problem)?[index]);
-    let by_gates = outcomes
+    let bounds_add_up = outcomes
         .iter()
-        .all(|outcome| outcome.problem.cost == gatesmith_sboxes::Cost::Gates);
-    let mut figures = vec![
+        .all(|outcome| outcome.problem.cost != Cost::Depth);
+    let costs = [
+        column("ands", true, &|outcome| {
+            Some(
+                outcome
+                    .cost()
+                    .filter(|_| outcome.problem.cost == Cost::Ands)?
+                    .into(),
+            )
+        }),
+        column("instructions", true, &|outcome| {
+            Some(outcome.circuit.as_ref()?.instructions()?.into())
+        }),
+        column("registers", false, &|outcome| {
+            Some(outcome.circuit.as_ref()?.listing()?.registers() as u64)
+        }),
+    ];
+    let is_used = |column: &Column| column.cells.iter().any(Option::is_some);
+    let mut figures: Vec<Column> = costs.into_iter().filter(is_used).collect();
+    figures.extend([
         column("gates", true, &|outcome| {
             Some(outcome.circuit.as_ref()?.gate_count().into())
         }),
         column("depth", false, &|outcome| {
             Some(outcome.circuit.as_ref()?.depth().into())
         }),
-        column("bound", by_gates, &|outcome| {
+        column("bound", bounds_add_up, &|outcome| {
             Some(outcome.lower_bound.into())
         }),
-    ];
+    ]);
     let extras = [
         column("nodes", true, &|outcome| outcome.nodes),
         column("libraries", true, &in_code(2)),
         column("Gladman", true, &in_code(1)),
         column("submission", true, &in_code(0)),
     ];
-    const VERDICT: usize = 5;
-    figures.extend(
-        extras
-            .into_iter()
-            .filter(|column| column.cells.iter().any(Option::is_some)),
-    );
+    let verdict = 2 + figures.len();
+    figures.extend(extras.into_iter().filter(is_used));
 
     let mut header: Vec<&str> = ["S-box", "table"]
         .into_iter()
         .chain(figures.iter().map(|column| column.title))
         .collect();
-    header.insert(VERDICT, "proven");
+    header.insert(verdict, "proven");
     let cell =
         |figure: Option<u64>| figure.map_or_else(|| "-".to_owned(), |figure| figure.to_string());
     let mut rows = Vec::new();
@@ -112,7 +126,7 @@ fn summary(outcomes: &[Outcome], totals: bool) -> String {
         let mut row = identity(outcome);
         row.extend(figures.iter().map(|column| cell(column.cells[index])));
         row.insert(
-            VERDICT,
+            verdict,
             if outcome.proven() { "yes" } else { "no" }.to_owned(),
         );
         rows.push(row);
@@ -131,7 +145,7 @@ fn summary(outcomes: &[Outcome], totals: bool) -> String {
             .into_iter()
             .chain(figures.iter().map(total))
             .collect();
-        row.insert(VERDICT, String::new());
+        row.insert(verdict, String::new());
         rows.push(row);
     }
     columns(header, rows)
@@ -196,6 +210,42 @@ fn listing(verified: &Verified) -> String {
     lines.map(|line| line + "\n").collect()
 }
 
+/// Two-operand code, and where it leaves the outputs.
+fn in_place(verified: &Verified, listing: &Listing) -> String {
+    let (circuit, name) = (verified.circuit(), |register: usize| format!("r{register}"));
+    let sign = |negated: bool| if negated { "~" } else { "" };
+    let inputs = (0..BITS).map(|bit| {
+        format!(
+            "r{bit} = {}x{bit}  (given)",
+            sign(circuit.negated_inputs[bit])
+        )
+    });
+    let steps = listing.steps.iter().map(|step| {
+        let (a, b) = if step.swapped {
+            (step.src, step.dst)
+        } else {
+            (step.dst, step.src)
+        };
+        let value = step.op.map_or_else(
+            || name(step.src),
+            |op| expression(&Gate::binary(op, a, b), name),
+        );
+        format!("r{} = {value}", step.dst)
+    });
+    let outputs = (0..BITS).map(|bit| {
+        format!(
+            "y{bit} = {}r{}",
+            sign(circuit.negated_outputs[bit]),
+            listing.output_registers[bit]
+        )
+    });
+    inputs
+        .chain(steps)
+        .chain(outputs)
+        .map(|line| line + "\n")
+        .collect()
+}
+
 /// The table of results, and the circuit itself when there is just one.
 pub fn results(outcomes: &[Outcome]) -> String {
     let is_front = outcomes
@@ -208,7 +258,10 @@ pub fn results(outcomes: &[Outcome]) -> String {
                 circuit: Some(circuit),
                 ..
             },
-        ] => format!("{table}\n{}", listing(circuit)),
+        ] => match circuit.listing() {
+            Some(code) => format!("{table}\n{}", in_place(circuit, code)),
+            None => format!("{table}\n{}", listing(circuit)),
+        },
         _ => table,
     }
 }

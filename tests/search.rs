@@ -261,6 +261,8 @@ fn bad_input_names_its_cause() {
         ("search present --arrival 1,2", "need 4"),
         ("search present --threads 0", "--threads"),
         ("search present -o nowhere/out.json", "cannot write"),
+        ("search present --cost speed", "\"speed\" is not a cost"),
+        ("search present --gates avx", "or a preset: sse2"),
         ("pareto present --cost depth", "no --cost"),
         ("prove present --fresh --gates lut3", "not lut3"),
         ("prove present --shard 7/7", "0/7 to 6/7"),

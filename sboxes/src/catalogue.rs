@@ -59,7 +59,7 @@ impl Catalogue {
             {
                 best.command.clone_from(&entry.command);
             }
-            let applies = problem.cost == Cost::Gates && entry.problem.relaxes(problem);
+            let applies = entry.problem.cost == Cost::Gates && entry.problem.bounds(problem);
             let proof = entry
                 .proof
                 .as_ref()

@@ -1,6 +1,6 @@
 //! A netlist that nobody has checked yet.
 
-use crate::{BITS, Gate};
+use crate::{BITS, Gate, Listing};
 
 /// Gates in topological order, and the signals that are the outputs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,6 +13,8 @@ pub struct Circuit {
     pub negated_inputs: [bool; BITS],
     /// The outputs that the circuit delivers complemented.
     pub negated_outputs: [bool; BITS],
+    /// Two-operand code for the same table, with the same complements.
+    pub listing: Option<Listing>,
 }
 
 impl Circuit {
@@ -23,6 +25,7 @@ impl Circuit {
             outputs,
             negated_inputs: [false; BITS],
             negated_outputs: [false; BITS],
+            listing: None,
         }
     }
 
@@ -53,6 +56,7 @@ impl Circuit {
         Self {
             gates,
             outputs,
+            listing: self.listing.clone(),
             ..*self
         }
     }

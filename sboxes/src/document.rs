@@ -4,8 +4,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use thiserror::Error;
 
 use crate::{
-    BITS, Circuit, Cost, Gate, MAX_TIME, Op, Outcome, Problem, ProofRecord, Sbox, VerifyError,
-    layout,
+    BITS, Circuit, Cost, Gate, Listing, MAX_TIME, Op, Outcome, Problem, ProofRecord, Sbox, Step,
+    VerifyError, layout,
 };
 
 const FORMAT: u64 = 1;
@@ -54,13 +54,19 @@ struct Entry {
     arrival: Option<[u32; BITS]>,
     deadline: Option<[u32; BITS]>,
     free_not: Option<bool>,
+    registers: Option<usize>,
+    pinned_registers: Option<[usize; BITS]>,
     command: Option<String>,
     negated_inputs: Option<Vec<usize>>,
     negated_outputs: Option<Vec<usize>>,
     gates: Option<Vec<GateEntry>>,
     outputs: Option<[usize; BITS]>,
+    listing: Option<Vec<Step>>,
+    output_registers: Option<[usize; BITS]>,
     gate_count: Option<u32>,
     depth: Option<u32>,
+    ands: Option<u32>,
+    instructions: Option<u32>,
     #[serde(skip_deserializing)]
     delays: Option<[[Option<u32>; BITS]; BITS]>,
     #[serde(default)]
@@ -75,6 +81,7 @@ impl From<&Outcome> for Entry {
         let problem = &outcome.problem;
         let verified = outcome.circuit.as_ref();
         let circuit = verified.map(|verified| verified.circuit());
+        let listing = circuit.and_then(|circuit| circuit.listing.as_ref());
         let with_negations = circuit.filter(|_| problem.free_not);
         let bits = |flags: [bool; BITS]| (0..BITS).filter(|&bit| flags[bit]).collect();
         let gate = |gate: &Gate| GateEntry {
@@ -91,6 +98,8 @@ impl From<&Outcome> for Entry {
             arrival: Some(problem.arrival).filter(|&arrival| arrival != [0; BITS]),
             deadline: problem.deadline,
             free_not: problem.free_not.then_some(true),
+            registers: problem.registers,
+            pinned_registers: problem.pinned,
             command: outcome.command.clone(),
             negated_inputs: with_negations.map(|circuit| bits(circuit.negated_inputs)),
             negated_outputs: with_negations.map(|circuit| bits(circuit.negated_outputs)),
@@ -98,6 +107,10 @@ impl From<&Outcome> for Entry {
             outputs: circuit.map(|circuit| circuit.outputs),
             gate_count: verified.map(|verified| verified.gate_count()),
             depth: verified.map(|verified| verified.depth()),
+            listing: listing.map(|listing| listing.steps.clone()),
+            output_registers: listing.map(|listing| listing.output_registers),
+            ands: outcome.cost().filter(|_| problem.cost == Cost::Ands),
+            instructions: verified.and_then(|verified| verified.instructions()),
             delays: verified.map(|verified| verified.delays()),
             lower_bound: outcome.lower_bound,
             proven: Some(outcome.proven()),
@@ -141,7 +154,7 @@ impl Entry {
             return Err(format!("the time {time} is above the limit of {MAX_TIME}"));
         }
         let negations = self.negated_inputs.is_some() || self.negated_outputs.is_some();
-        Ok(Problem {
+        let problem = Problem {
             sbox: self.table,
             gates: self.gate_set.iter().copied().collect(),
             cost: self.cost,
@@ -149,13 +162,28 @@ impl Entry {
             arrival: self.arrival.unwrap_or_default(),
             deadline: self.deadline,
             free_not: self.free_not.unwrap_or(negations),
-        })
+            registers: self.registers,
+            pinned: self.pinned_registers,
+        };
+        problem.check().map(|()| problem)
+    }
+
+    fn listing(&self) -> Result<Option<Listing>, String> {
+        match (self.listing.clone(), self.output_registers) {
+            (Some(steps), Some(output_registers)) => Ok(Some(Listing {
+                steps,
+                output_registers,
+            })),
+            (None, None) => Ok(None),
+            _ => Err("it needs both `listing` and `output_registers`, or neither".into()),
+        }
     }
 
     fn circuit(&self) -> Result<Option<Circuit>, String> {
         let (gates, outputs) = match (&self.gates, self.outputs) {
             (Some(gates), Some(outputs)) => (gates.iter().enumerate(), outputs),
-            (None, None) => return Ok(None),
+            (None, None) if self.listing.is_none() => return Ok(None),
+            (None, None) => return Err("it has `listing` but no `gates`".into()),
             (None, _) => return Err("it has `outputs` but no `gates`".into()),
             (_, None) => return Err("it has `gates` but no `outputs`".into()),
         };
@@ -166,6 +194,7 @@ impl Entry {
             outputs,
             negated_inputs: flags(&self.negated_inputs)?,
             negated_outputs: flags(&self.negated_outputs)?,
+            listing: self.listing()?,
         }))
     }
 
@@ -178,6 +207,12 @@ impl Entry {
                 circuit.map(|c| c.gate_count()),
             ),
             ("depth", self.depth, circuit.map(|c| c.depth())),
+            ("ands", self.ands, circuit.map(|c| c.and_count())),
+            (
+                "instructions",
+                self.instructions,
+                circuit.and_then(|c| c.instructions()),
+            ),
         ];
         for (field, stated, counted) in figures {
             match (stated, counted) {
@@ -186,7 +221,11 @@ impl Entry {
                         "`{field}` is {stated}, but the circuit's is {counted}"
                     ));
                 }
-                (Some(_), None) => return Err(format!("it has `{field}` but no `gates`")),
+                (Some(_), None) => {
+                    return Err(format!(
+                        "it has `{field}` but no `gates` or `listing` to count"
+                    ));
+                }
                 _ => {}
             }
         }
@@ -217,9 +256,9 @@ impl TryFrom<Entry> for Outcome {
         let circuit = entry.circuit().map_err(damaged)?;
         let circuit = circuit.map(|circuit| problem.verify(circuit)).transpose();
         let circuit = circuit.map_err(|cause| match cause {
-            VerifyError::LaterSignal { .. } | VerifyError::MissingOutput { .. } => {
-                damaged(cause.to_string())
-            }
+            VerifyError::LaterSignal { .. }
+            | VerifyError::MissingOutput { .. }
+            | VerifyError::NoListing => damaged(cause.to_string()),
             _ => DocumentError::Wrong {
                 label: label(),
                 cause,

@@ -52,6 +52,17 @@ impl Op {
         NAMES[self as usize]
     }
 
+    /// The gate type of this name, constants aside.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let mut choices = Self::CHOICES.into_iter();
+        choices.find(|op| op.name().eq_ignore_ascii_case(name))
+    }
+
+    /// Whether masking gets it for free: XOR, XNOR, NOT and the constants. A `lut3` is never.
+    pub fn is_linear(self) -> bool {
+        self.arity() < 2 || matches!(self, Self::Xor | Self::Xnor)
+    }
+
     /// The number of operands.
     pub fn arity(self) -> usize {
         match self {
@@ -134,14 +145,31 @@ impl Gate {
     }
 }
 
-/// The gate types that a circuit may use. Written as a list: `and,or,xor,not`.
+/// The gate types that a circuit may use. Written as a list, `and,or,xor,not`, in which a preset
+/// such as `avx2` stands for that machine's gates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct GateSet(u16);
 
 /// Why a list is not a gate set.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
-#[error("{0:?} is not a gate; choose from and, or, xor, not, andn, orn, nand, nor, xnor, lut3")]
+#[error(
+    "{0:?} is not a gate; choose from and, or, xor, not, andn, orn, nand, nor, xnor, lut3, or a preset: {presets}",
+    presets = PRESETS.map(|(name, _)| name).join(", ")
+)]
 pub struct GateSetError(String);
+
+/// What each machine does in one instruction, besides AND, OR, XOR and NOT. On x86 vectors, NOT is an
+/// XOR with a constant.
+const PRESETS: [(&str, &[Op]); 8] = [
+    ("sse2", &[Op::Andn]),
+    ("avx2", &[Op::Andn]),
+    ("avx512", &[Op::Andn, Op::Lut3]),
+    ("neon", &[Op::Andn, Op::Orn]),
+    ("thumb2", &[Op::Andn, Op::Orn]),
+    ("rv32i", &[]),
+    ("rv32-zbb", &[Op::Andn, Op::Orn, Op::Xnor]),
+    ("cuda", &[Op::Lut3]),
+];
 
 impl GateSet {
     /// AND, OR, XOR and NOT.
@@ -174,12 +202,17 @@ impl FromStr for GateSet {
     type Err = GateSetError;
 
     fn from_str(list: &str) -> Result<Self, GateSetError> {
-        let read = |word: &str| {
-            let mut choices = Op::CHOICES.into_iter();
-            let op = choices.find(|op| op.name().eq_ignore_ascii_case(word.trim()));
-            op.ok_or_else(|| GateSetError(word.to_owned()))
-        };
-        list.split(',').map(read).collect()
+        let mut ops = Vec::new();
+        for word in list.split(',').map(str::trim) {
+            match PRESETS
+                .iter()
+                .find(|(name, _)| name.eq_ignore_ascii_case(word))
+            {
+                Some((_, more)) => ops.extend(Self::CLASSIC.iter().chain(more.iter().copied())),
+                None => ops.push(Op::named(word).ok_or_else(|| GateSetError(word.to_owned()))?),
+            }
+        }
+        Ok(ops.into_iter().collect())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Problem, Verified};
+use crate::{Cost, Problem, Verified};
 
 /// The record of a finished exhaustive search that found no circuit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,7 +68,11 @@ impl Outcome {
 
     /// Keeps `circuit` if it solves the problem and beats the present one, and says whether it did.
     pub fn offer(&mut self, circuit: &Verified) -> bool {
-        let Ok(circuit) = self.problem.verify(circuit.circuit().clone()) else {
+        let mut circuit = circuit.circuit().clone();
+        circuit
+            .listing
+            .take_if(|_| self.problem.cost != Cost::Instructions);
+        let Ok(circuit) = self.problem.verify(circuit) else {
             return false;
         };
         let rank = |circuit: &Verified| self.problem.rank(circuit);

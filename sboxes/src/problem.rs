@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BITS, GateSet, Sbox, Verified};
+use crate::{BITS, GateSet, MAX_REGISTERS, Op, Sbox, Verified};
 
 /// The largest arrival time, deadline or depth limit that a problem may state.
 pub const MAX_TIME: u32 = 1000;
@@ -18,19 +18,28 @@ pub enum Cost {
     Gates,
     /// The time at which the last output is ready.
     Depth,
+    /// The number of gates that are not linear.
+    Ands,
+    /// The length of two-operand code, copies included.
+    Instructions,
+}
+
+impl Cost {
+    /// The name in options and documents.
+    pub fn name(self) -> &'static str {
+        ["gates", "depth", "ands", "instructions"][self as usize]
+    }
 }
 
 impl FromStr for Cost {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        match name.to_lowercase().as_str() {
-            "gates" => Ok(Self::Gates),
-            "depth" => Ok(Self::Depth),
-            _ => Err(format!(
-                "the cost {name:?} is not supported; choose gates or depth"
-            )),
-        }
+        let mut costs = [Self::Gates, Self::Depth, Self::Ands, Self::Instructions].into_iter();
+        let cost = costs.find(|cost| cost.name().eq_ignore_ascii_case(name));
+        cost.ok_or_else(|| {
+            format!("{name:?} is not a cost; choose gates, depth, ands or instructions")
+        })
     }
 }
 
@@ -52,6 +61,10 @@ pub struct Problem {
     pub deadline: Option<[u32; BITS]>,
     /// Whether each input and output may be taken complemented instead, at no cost.
     pub free_not: bool,
+    /// With [`Cost::Instructions`]: how many registers the code may use.
+    pub registers: Option<usize>,
+    /// With [`Cost::Instructions`]: the register in which each output must end up.
+    pub pinned: Option<[usize; BITS]>,
 }
 
 impl Problem {
@@ -65,7 +78,37 @@ impl Problem {
             arrival: [0; BITS],
             deadline: None,
             free_not: false,
+            registers: None,
+            pinned: None,
         }
+    }
+
+    /// Says why the cost, the gates and the registers do not go together, if so.
+    pub fn check(&self) -> Result<(), String> {
+        let has = |op: Op| self.gates.contains(op);
+        let registers = self.registers.unwrap_or(MAX_REGISTERS);
+        let pins: &[usize] = self.pinned.as_ref().map_or(&[], |pins| pins);
+        let in_place = self.cost == Cost::Instructions;
+        let cause = if !in_place && (self.registers.is_some() || self.pinned.is_some()) {
+            "registers matter only with --cost instructions".to_owned()
+        } else if has(Op::Lut3) && (in_place || self.cost == Cost::Ands) {
+            let cost = self.cost.name();
+            format!("--cost {cost} counts gates of one and two inputs, and the gate set has lut3")
+        } else if self.cost == Cost::Ands && !has(Op::Xor) && !has(Op::Xnor) {
+            "--cost ands needs xor or xnor in the gate set".to_owned()
+        } else if in_place && !has(Op::Not) {
+            "two-operand code has no constants, so it needs `not` in the gate set".to_owned()
+        } else if !(BITS..=MAX_REGISTERS).contains(&registers) {
+            format!("there must be from {BITS} to {MAX_REGISTERS} registers, not {registers}")
+        } else if let Some(pin) = pins.iter().find(|&&pin| pin >= registers) {
+            let last = registers - 1;
+            format!("an output is pinned to register {pin}, but the registers are 0 to {last}")
+        } else if let Some(bit) = (1..pins.len()).find(|&bit| pins[..bit].contains(&pins[bit])) {
+            format!("two outputs are pinned to register {}", pins[bit])
+        } else {
+            return Ok(());
+        };
+        Err(cause)
     }
 
     /// When each output is due under both limits, or `None` if there is no limit.
@@ -77,11 +120,21 @@ impl Problem {
     }
 
     /// Orders circuits: the lower rank is the better one. The first figure is the cost.
-    pub fn rank(&self, circuit: &Verified) -> (u32, u32) {
-        match self.cost {
-            Cost::Gates => (circuit.gate_count(), circuit.depth()),
-            Cost::Depth => (circuit.depth(), circuit.gate_count()),
-        }
+    pub fn rank(&self, circuit: &Verified) -> (u32, u32, u32) {
+        let cost = match self.cost {
+            Cost::Gates => circuit.gate_count(),
+            Cost::Depth => circuit.depth(),
+            Cost::Ands => circuit.and_count(),
+            Cost::Instructions => circuit.instructions().unwrap_or(u32::MAX),
+        };
+        (cost, circuit.gate_count(), circuit.depth())
+    }
+
+    /// Whether a bound on the cost of this problem is one on the cost of `other`.
+    pub fn bounds(&self, other: &Self) -> bool {
+        // Each instruction is at most one gate.
+        let counts_gates = matches!(other.cost, Cost::Gates | Cost::Instructions);
+        self == other || self.cost == Cost::Gates && counts_gates && self.relaxes(other)
     }
 
     /// Whether every circuit for `other` is one for this problem, and so a bound on the gates of
@@ -98,6 +151,8 @@ impl Problem {
             && self.gates.includes(other.gates)
             && (self.free_not || !other.free_not)
             && timing
+            && (self.registers.is_none() || self.registers == other.registers)
+            && (self.pinned.is_none() || self.pinned == other.pinned)
     }
 
     /// The command-line options that state this problem, each after a space.
@@ -105,7 +160,10 @@ impl Problem {
         let list = |times: [u32; BITS]| times.map(|time| time.to_string()).join(",");
         let options = [
             (self.gates != GateSet::CLASSIC).then(|| format!(" --gates {}", self.gates)),
-            (self.cost == Cost::Depth).then(|| " --cost depth".to_owned()),
+            (self.cost != Cost::Gates).then(|| format!(" --cost {}", self.cost.name())),
+            self.registers.map(|count| format!(" --registers {count}")),
+            self.pinned
+                .map(|pins| format!(" --output-registers {}", list(pins.map(|pin| pin as u32)))),
             self.max_depth.map(|depth| format!(" --max-depth {depth}")),
             (self.arrival != [0; BITS]).then(|| format!(" --arrival {}", list(self.arrival))),
             self.deadline

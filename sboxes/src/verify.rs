@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use crate::{BITS, Circuit, INPUTS, Op, Problem, Sbox, Truth};
+use crate::{BITS, Circuit, Cost, INPUTS, Listing, MAX_REGISTERS, Op, Problem, Sbox, Truth};
 
 /// Why a circuit does not solve a problem.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
@@ -21,6 +21,21 @@ pub enum VerifyError {
     WrongTable { computed: Sbox, wanted: Sbox },
     #[error("output {bit} is ready at {ready} but due at {due}")]
     Late { bit: usize, ready: u32, due: u32 },
+    #[error("it has no two-operand listing")]
+    NoListing,
+    #[error("the listing reads register {register} while it is empty")]
+    EmptyRegister { register: usize },
+    #[error("{} is not a two-operand instruction", op.name())]
+    NoInstruction { op: Op },
+    #[error("the listing uses {used} registers, and {allowed} are allowed")]
+    Registers { used: usize, allowed: usize },
+    #[error("the listing leaves its outputs in registers {found:?}, not {pinned:?}")]
+    Unpinned {
+        found: [usize; BITS],
+        pinned: [usize; BITS],
+    },
+    #[error("in the listing, {0}")]
+    Listing(Box<VerifyError>),
 }
 
 /// A circuit that was simulated on every input, with its figures recounted.
@@ -52,7 +67,42 @@ fn output_times(
 
 impl Problem {
     /// Checks that `circuit` computes the table, from the allowed gates and within the limits.
-    pub fn verify(&self, circuit: Circuit) -> Result<Verified, VerifyError> {
+    /// So must its listing, if it has one.
+    pub fn verify(&self, mut circuit: Circuit) -> Result<Verified, VerifyError> {
+        let listing = circuit.listing.take();
+        let mut verified = self.verify_netlist(circuit)?;
+        match &listing {
+            Some(listing) => self.verify_listing(listing, &verified.circuit)?,
+            None if self.cost == Cost::Instructions => return Err(VerifyError::NoListing),
+            None => {}
+        }
+        verified.circuit.listing = listing;
+        Ok(verified)
+    }
+
+    fn verify_listing(&self, listing: &Listing, circuit: &Circuit) -> Result<(), VerifyError> {
+        let netlist = Circuit {
+            negated_inputs: circuit.negated_inputs,
+            negated_outputs: circuit.negated_outputs,
+            ..listing.circuit()?
+        };
+        self.verify_netlist(netlist)
+            .map_err(|cause| VerifyError::Listing(cause.into()))?;
+        let (used, allowed) = (listing.registers(), self.registers.unwrap_or(MAX_REGISTERS));
+        if used > allowed {
+            return Err(VerifyError::Registers { used, allowed });
+        }
+        let found = listing.output_registers;
+        match self.pinned.filter(|&pinned| pinned != found) {
+            Some(pinned) => Err(VerifyError::Unpinned { found, pinned }),
+            None => Ok(()),
+        }
+    }
+
+    /// As [`Problem::verify`], but drops any listing and asks for none. A search needs no more to
+    /// start from.
+    pub fn verify_netlist(&self, mut circuit: Circuit) -> Result<Verified, VerifyError> {
+        circuit.listing = None;
         let inputs = (0..BITS).map(|i| complement_if(INPUTS[i], circuit.negated_inputs[i]));
         let mut values: Vec<Truth> = inputs.collect();
         for (gate, each) in circuit.gates.iter().enumerate() {
@@ -122,6 +172,22 @@ impl Verified {
     pub fn gate_count(&self) -> u32 {
         let gates = self.circuit.gates.iter();
         gates.filter(|gate| gate.op().arity() > 0).count() as u32
+    }
+
+    /// The number of gates that are not linear.
+    pub fn and_count(&self) -> u32 {
+        let gates = self.circuit.gates.iter();
+        gates.filter(|gate| !gate.op().is_linear()).count() as u32
+    }
+
+    /// Its two-operand code, if it has any.
+    pub fn listing(&self) -> Option<&Listing> {
+        self.circuit.listing.as_ref()
+    }
+
+    /// The length of that code, copies included.
+    pub fn instructions(&self) -> Option<u32> {
+        Some(self.listing()?.steps.len() as u32)
     }
 
     /// When each output is ready, given the arrival times that it was verified with.

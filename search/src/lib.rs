@@ -15,6 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod ands;
 mod depth;
 mod engine;
 mod fault;
@@ -24,6 +25,7 @@ mod pattern;
 mod proof;
 mod run;
 mod simd;
+mod two_operand;
 mod walk;
 
 use std::path::PathBuf;

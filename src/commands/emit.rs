@@ -58,7 +58,7 @@ impl Args {
                 self.source,
                 result.label()
             );
-            let options = self.problem.problem(result.problem.sbox).options();
+            let options = self.problem.problem(result.problem.sbox)?.options();
             ensure!(
                 options.is_empty(),
                 "a result file's circuits are printed as they are; leave out{options}"
@@ -70,7 +70,7 @@ impl Args {
     fn solve(&self, tables: Vec<NamedSbox>) -> Result<(Vec<Outcome>, String)> {
         let (mut results, mut options) = (Vec::new(), String::new());
         for table in tables {
-            let mut result = Catalogue::shipped().look_up(&self.problem.problem(table.sbox));
+            let mut result = Catalogue::shipped().look_up(&self.problem.problem(table.sbox)?);
             result.name = table.name.or(result.name);
             options = result.problem.options();
             if result.circuit.is_none() {

@@ -118,6 +118,7 @@ impl Feasible {
             outputs,
             negated_inputs,
             negated_outputs,
+            listing: None,
         }
         .without_dead_gates()
     }

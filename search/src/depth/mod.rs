@@ -8,6 +8,7 @@ use std::sync::Arc;
 use gatesmith_sboxes::{BITS, Cost, INPUTS, Op, Problem, Truth};
 use thiserror::Error;
 
+use crate::{ands, two_operand};
 use closure::{Closure, NEVER, with_negated_input};
 
 /// Why no circuit solves a problem. This is a definite answer.
@@ -70,6 +71,9 @@ impl Feasible {
     }
 
     fn checked(problem: Problem, closure: Arc<Closure>) -> Result<Self, Infeasible> {
+        if let Some(reason) = two_operand::obstacle(&problem) {
+            return Err(Infeasible(reason.to_owned()));
+        }
         let mut this = Self {
             problem,
             closure,
@@ -130,12 +134,12 @@ impl Feasible {
         (seen.len() - given) as u32
     }
 
-    /// The bound on the cost that needs no search.
+    /// The bound on the cost that takes no time.
     pub fn plain_bound(&self) -> u32 {
-        if self.problem.cost == Cost::Depth {
-            self.least_depth()
-        } else {
-            self.output_gates()
+        match self.problem.cost {
+            Cost::Depth => self.least_depth(),
+            Cost::Ands => ands::least(self.problem.sbox),
+            _ => self.output_gates(),
         }
     }
 
@@ -171,7 +175,8 @@ pub fn least_depth(problem: &Problem) -> Result<u32, Infeasible> {
     Ok(Feasible::new(problem)?.least_depth())
 }
 
-/// The bound on the cost that needs no search: the least depth, or a gate for each output.
+/// The bound on the cost that takes no time: the least depth, the fewest nonlinear gates, or a gate
+/// for each output.
 pub fn plain_bound(problem: &Problem) -> Result<u32, Infeasible> {
     Ok(Feasible::new(problem)?.plain_bound())
 }

@@ -75,6 +75,8 @@ pub struct SearchOptions {
     pub memory: usize,
     /// Circuits to start from. Each serves the problems that it solves.
     pub from: Vec<Verified>,
+    /// How many distinct circuits of the best cost to return, if so many are found.
+    pub variants: usize,
 }
 
 impl Default for SearchOptions {
@@ -87,6 +89,7 @@ impl Default for SearchOptions {
             stop_at: None,
             memory: 512 << 20,
             from: Vec::new(),
+            variants: 1,
         }
     }
 }
@@ -95,6 +98,9 @@ impl Default for SearchOptions {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SearchState {
     pub best: Outcome,
+    /// Other circuits of the same cost, best first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<Outcome>,
     /// A bound on the gates, from a complete search.
     pub least_gates: u32,
     pub milliseconds: u64,
@@ -108,6 +114,7 @@ impl SearchState {
     pub fn new(best: Outcome) -> Self {
         Self {
             best,
+            variants: Vec::new(),
             least_gates: 0,
             milliseconds: 0,
             steps: 0,
@@ -125,7 +132,7 @@ pub(crate) struct Board {
     pub failure: Option<Error>,
 }
 
-/// One search. The engines minimise gates, then depth, within the limits of `feasible`.
+/// One search, within the limits of `feasible`.
 pub(crate) struct Job<'a> {
     pub feasible: &'a Feasible,
     /// The problem as the user stated it.
@@ -145,7 +152,8 @@ pub(crate) struct Job<'a> {
 impl Job<'_> {
     /// Runs on the current rayon pool.
     pub fn run(&self) {
-        if self.is_met(&lock(self.board).state.best) {
+        let state = lock(self.board).state.clone();
+        if self.is_met(&state.best) && state.variants.len() + 1 >= self.options.variants {
             return;
         }
         match self.options.engine {
@@ -172,10 +180,16 @@ impl Job<'_> {
     }
 
     fn is_met(&self, best: &Outcome) -> bool {
-        best.circuit.as_ref().is_some_and(|circuit| {
-            let shallow = self.problem.cost == Cost::Gates || circuit.depth() <= best.lower_bound;
-            self.meets_stop(circuit) || shallow && circuit.gate_count() <= self.least_gates
+        let circuit = best.circuit.as_ref();
+        circuit.is_some_and(|circuit| {
+            self.meets_stop(circuit) || self.is_least(circuit, best.lower_bound)
         })
+    }
+
+    /// Whether the circuit meets the bounds on both its cost and its gates.
+    fn is_least(&self, circuit: &Verified, bound: u32) -> bool {
+        (self.problem.cost == Cost::Gates || self.problem.rank(circuit).0 <= bound)
+            && circuit.gate_count() <= self.least_gates
     }
 
     /// Keeps a circuit if it is better, with the command that finds it in `steps` steps.
@@ -187,6 +201,7 @@ impl Job<'_> {
             engine,
             seed,
             memory,
+            variants,
             ..
         } = self.options;
         let sbox = self.problem.sbox;
@@ -198,7 +213,8 @@ impl Job<'_> {
             Engine::DepthFirst => format!("--engine {engine}"),
             Engine::BreadthFirst => format!("--engine {engine} --memory {memory}"),
         };
-        let options = self.problem.options();
+        let mut options = self.problem.options();
+        options.extend((*variants > 1).then(|| format!(" --variants {variants}")));
         let command = format!(
             "gatesmith search {table} --fresh{options} {engine} --seed {seed} --effort {steps}"
         );

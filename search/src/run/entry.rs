@@ -1,6 +1,6 @@
 //! What a run knows about one problem, and how the knowledge of several shards adds up.
 
-use gatesmith_sboxes::{Cost, Outcome};
+use gatesmith_sboxes::Outcome;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Engine, SearchState};
@@ -68,10 +68,7 @@ pub(crate) fn absorb(best: &mut Outcome, other: &Outcome) {
         best.command.clone_from(&other.command);
     }
     let same = other.problem == best.problem;
-    let both_gates = best.problem.cost == Cost::Gates && other.problem.cost == Cost::Gates;
-    if (same || both_gates && other.problem.relaxes(&best.problem))
-        && other.lower_bound > best.lower_bound
-    {
+    if other.problem.bounds(&best.problem) && other.lower_bound > best.lower_bound {
         best.lower_bound = other.lower_bound;
         best.proof = other.proof.clone().filter(|_| same);
     }
@@ -209,11 +206,23 @@ impl Entry {
         front
     }
 
-    /// The front of a `pareto` run, or else the one result.
+    /// The front of a `pareto` run, or else the best result and its variants.
     pub fn outcomes(&self) -> Vec<Outcome> {
         match self.task {
             Task::Pareto { .. } if self.best.circuit.is_some() => self.front(),
-            _ => vec![self.outcome()],
+            _ => {
+                let best = self.outcome();
+                let variants = self.searches.iter().flat_map(|search| &search.variants);
+                let variants = variants
+                    .filter(|variant| variant.cost() == best.cost())
+                    .map(|variant| {
+                        let mut result = best.clone();
+                        (result.circuit, result.command) =
+                            (variant.circuit.clone(), variant.command.clone());
+                        result
+                    });
+                std::iter::once(best.clone()).chain(variants).collect()
+            }
         }
     }
 }

@@ -83,6 +83,10 @@ impl<'a> Run<'a> {
         threads: usize,
         listener: &'a mut dyn Listener,
     ) -> Result<Self, Error> {
+        known
+            .iter()
+            .try_for_each(|known| known.problem.check())
+            .map_err(Error::Unsupported)?;
         let pool = ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|cause| {
             Error::Unsupported(format!("cannot start {threads} threads: {cause}"))

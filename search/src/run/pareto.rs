@@ -45,6 +45,12 @@ impl Run<'_> {
                 "a front weighs gates against depth, so it takes no --cost".into(),
             ));
         }
+        if options.variants != 1 {
+            return Err(Error::Unsupported(
+                "a front has one circuit for each depth: use `search --max-depth D --variants K`"
+                    .into(),
+            ));
+        }
         self.begin(task, Some(Shard::WHOLE))?;
         let result =
             self.each_problem(|run, index, feasible| run.find_front(index, feasible, options));

@@ -167,9 +167,9 @@ impl Run<'_> {
         up_to: Option<u32>,
     ) -> Result<Vec<usize>, Error> {
         self.begin(self.proof_task(), None)?;
-        self.each_problem(|run, _, feasible| match feasible.problem.cost {
-            Cost::Gates => Prover::new(feasible, run.backend).map(drop),
-            _ => Ok(()),
+        self.each_problem(|run, index, feasible| match feasible.problem.cost {
+            Cost::Depth | Cost::Ands => Ok(()),
+            _ => run.prover(index, feasible).map(drop),
         })?;
         let entries: Vec<_> = (0..self.entries.len())
             .map(|index| self.combined(index))
@@ -226,9 +226,15 @@ impl Run<'_> {
 
     /// Fails if there are GPUs and the problem's options are beyond their kernel.
     fn prover(&self, index: usize, feasible: &Feasible) -> Result<Prover, Error> {
+        let (label, cost) = (self.entries[index].best.label(), feasible.problem.cost);
+        if cost != Cost::Gates {
+            let cost = cost.name();
+            return Err(Error::Unsupported(format!(
+                "{label}: exhaustive search bounds gates, and cannot settle --cost {cost} here: `search` gives the best found"
+            )));
+        }
         let prover = Prover::new(feasible, self.backend)?;
         if !self.crew.gpus.is_empty() && !Gpu::covers(&feasible.problem) {
-            let label = self.entries[index].best.label();
             return Err(Error::Unsupported(format!(
                 "{label}: the GPU kernel does not cover depth limits or free NOTs: use --device cpu"
             )));
@@ -248,7 +254,8 @@ impl Run<'_> {
             return Ok(None);
         }
         self.short_search(index, feasible, FIRST_EFFORT, deadline)?;
-        let Some(top) = self.entries[index].open_sizes(options.up_to).last() else {
+        let open = self.entries[index].open_sizes(options.up_to).last();
+        let Some(top) = open.filter(|_| !self.listener.interrupted()) else {
             return Ok(None);
         };
         let prover = self.prover(index, feasible)?;

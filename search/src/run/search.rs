@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use gatesmith_sboxes::{Cost, Outcome};
 
-use super::entry::{Task, absorb};
+use super::entry::{Entry, Task, absorb};
 use super::{Progress, Run};
 use crate::depth::Feasible;
 use crate::engine::{Board, Engine, Job, SearchOptions, SearchState};
 use crate::proof::Shard;
-use crate::{Error, lock};
+use crate::{Error, lock, two_operand};
 
 /// The time and steps that one search may take, earlier runs included.
 #[derive(Clone, Copy)]
@@ -34,6 +34,19 @@ impl Budget {
 impl Run<'_> {
     /// Searches for each problem in turn. If some have no circuit at all, the rest are still done.
     pub fn search(&mut self, options: &SearchOptions) -> Result<(), Error> {
+        let is_local = matches!(options.engine, Engine::Auto | Engine::Local);
+        let by_gates = |entry: &Entry| matches!(entry.best.problem.cost, Cost::Gates | Cost::Depth);
+        if options.variants == 0 {
+            return Err(Error::Unsupported(
+                "a search needs at least one variant".into(),
+            ));
+        }
+        if !is_local && (options.variants > 1 || !self.entries.iter().all(by_gates)) {
+            return Err(Error::Unsupported(format!(
+                "--engine {} finds one circuit with few gates: use --engine local for --variants, ands and instructions",
+                options.engine
+            )));
+        }
         let task = Task::Search {
             fresh: self.catalogue.is_none(),
             engine: options.engine,
@@ -123,12 +136,21 @@ impl Run<'_> {
         );
         let (limited, least_gates) = match problem.cost {
             Cost::Depth => (feasible.shallowest(), feasible.output_gates()),
+            Cost::Ands => (feasible.clone(), feasible.output_gates()),
             _ => (feasible.clone(), state.best.lower_bound),
         };
-        let from = options
-            .from
-            .iter()
-            .filter_map(|circuit| limited.problem.verify(circuit.circuit().clone()).ok());
+        if let Some(reason) = two_operand::unsupported(&problem) {
+            return Err(Error::Unsupported(format!(
+                "{}: {reason}",
+                state.best.label()
+            )));
+        }
+        let from = options.from.iter().filter(|circuit| {
+            limited
+                .problem
+                .verify_netlist(circuit.circuit().clone())
+                .is_ok()
+        });
         let from = from.min_by_key(|circuit| problem.rank(circuit));
         let is_local = matches!(options.engine, Engine::Auto | Engine::Local);
         let spent = Duration::from_millis(state.milliseconds);

@@ -379,6 +379,7 @@ impl Walk {
                 .collect(),
             outputs,
             negated_inputs: negated_inputs(self.polarity),
+            listing: None,
             negated_outputs: std::array::from_fn(|bit| {
                 self.signals[outputs[bit]].function != wanted[bit]
             }),

@@ -21,7 +21,7 @@ pub(super) struct Mover<S, F> {
     three_gates: usize,
     forks: usize,
     divisors: Divisors,
-    dice: Dice,
+    pub dice: Dice,
 }
 
 impl<S: Simd, F: Family> Mover<S, F> {

@@ -52,6 +52,15 @@ pub(super) struct Rewrite {
     pub signal: u8,
 }
 
+/// All that a net needs to go back to an earlier circuit.
+#[derive(Clone, Default)]
+pub(super) struct Snapshot {
+    cells: PerSignal<Cell>,
+    inputs: [Truth; BITS],
+    outputs: [u8; BITS],
+    end: u8,
+}
+
 /// In [`Net::flipped`]: the signal depends on the gate that was flipped.
 const DEPENDENT: u32 = 1 << 16;
 
@@ -140,6 +149,7 @@ impl<F: Family> Net<F> {
             negated_outputs: std::array::from_fn(|bit| {
                 self.values[self.outputs[bit]] != wanted[bit]
             }),
+            listing: None,
         };
         circuit.without_dead_gates()
     }
@@ -154,6 +164,23 @@ impl<F: Family> Net<F> {
         self.outputs
             .iter()
             .fold(0, |depth, &output| depth.max(self.depths[output]))
+    }
+
+    #[inline(always)]
+    pub fn save(&self, snapshot: &mut Snapshot) {
+        let end = usize::from(self.end);
+        snapshot.cells.0[..end].copy_from_slice(&self.cells.0[..end]);
+        snapshot.inputs.copy_from_slice(&self.values.0[..BITS]);
+        (snapshot.outputs, snapshot.end) = (self.outputs, self.end);
+    }
+
+    #[inline(always)]
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        let end = usize::from(snapshot.end);
+        self.cells.0[..end].copy_from_slice(&snapshot.cells.0[..end]);
+        self.values.0[..BITS].copy_from_slice(&snapshot.inputs);
+        (self.outputs, self.end) = (snapshot.outputs, snapshot.end);
+        self.refresh();
     }
 
     /// Recomputes everything that follows from the cells.

@@ -46,6 +46,11 @@ pub(super) struct TwoInput {
 }
 
 impl TwoInput {
+    #[inline(always)]
+    pub fn is_nonlinear(cell: Cell) -> bool {
+        cell.table & 8 != 0
+    }
+
     pub fn new(gates: GateSet) -> Self {
         let mut forms = Form::all(gates);
         let (mut ands, mut xors) = (Vec::new(), Vec::new());

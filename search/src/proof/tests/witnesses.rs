@@ -286,6 +286,7 @@ pub fn searched(problem: Problem, walks: u64, steps: u64) -> Witnesses {
             index,
             steps,
             from: None,
+            variants: 1,
         };
         _ = unit.run(&mut |_, circuit| {
             found.extend(circuit.map(|circuit| problem.verify(circuit).unwrap()));
