@@ -80,7 +80,7 @@ impl Unit<'_> {
         }
         let special = match problem.cost {
             Cost::Ands => ands::construct(problem, rng),
-            Cost::Instructions if self.index.is_multiple_of(8) => {
+            Cost::Instructions if self.index.is_multiple_of(4) => {
                 reversible::construct(problem.sbox)
             }
             _ => None,

@@ -100,7 +100,7 @@ impl<'a> Instructions<'a> {
             problem,
             gates,
             graph: Graph::new(problem),
-            penalty: 3,
+            penalty: 2,
             accepted: 0,
             fitted: 0,
             order: None,
@@ -111,7 +111,7 @@ impl<'a> Instructions<'a> {
 impl Score for Instructions<'_> {
     /// Keeps the penalty just high enough that some of the walk's circuits fit.
     fn adapt(&mut self) -> Option<bool> {
-        if self.accepted < 2000 {
+        if self.accepted < 4000 {
             return None;
         }
         let (before, strayed) = (self.penalty, self.fitted == 0);
@@ -196,6 +196,8 @@ impl Unit<'_> {
         report(0, score.circuit(&mover.net, &mover.family, &mut record))?;
         let (mut least, mut last) = (energy, Snapshot::default());
         mover.net.save(&mut last);
+        // Only a walk that starts within the registers is held there. That serves tables for which
+        // few circuits fit, and the free walks are faster on the rest.
         let mut fitting = score.fits().then(|| last.clone());
         let (mut heat, mut threshold) = (0.05, 0);
         simd.enabled(
@@ -232,10 +234,8 @@ impl Unit<'_> {
                     };
                     (energy, least) = (new, least.min(new));
                     mover.net.save(&mut last);
-                    if score.fits() {
-                        mover
-                            .net
-                            .save(fitting.get_or_insert_with(Snapshot::default));
+                    if let Some(fitting) = fitting.as_mut().filter(|_| score.fits()) {
+                        mover.net.save(fitting);
                     }
                     if let Some(circuit) = score.circuit(&mover.net, &mover.family, &mut record) {
                         report(step + 1, Some(circuit))?;
