@@ -10,10 +10,10 @@ mod report;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    devices, emit, interpret, prove, schedule, search, serpent, show, slurm, status, verify,
+    devices, emit, interpret, manual, prove, schedule, search, serpent, show, slurm, status, verify,
 };
 
 const EXAMPLES: &str = "\
@@ -63,6 +63,10 @@ enum Command {
     Schedule(schedule::Args),
     /// Run a program in the tiny language
     Interpret(interpret::Args),
+    /// Print a completion script for a shell
+    Completions(manual::CompletionArgs),
+    /// Print the man page, or write the pages of all commands
+    Man(manual::ManArgs),
 }
 
 fn main() -> ExitCode {
@@ -79,6 +83,8 @@ fn main() -> ExitCode {
         Command::Serpent(args) => serpent::run(args),
         Command::Schedule(args) => schedule::run(args),
         Command::Interpret(args) => interpret::run(args),
+        Command::Completions(args) => manual::completions(args, Cli::command()),
+        Command::Man(args) => manual::man(args, Cli::command()),
     };
     exit::code(result)
 }

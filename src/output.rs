@@ -1,5 +1,7 @@
 //! Where text goes: results to standard output or a file, all else to standard error.
 
+mod table;
+
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -50,6 +52,14 @@ pub struct OutputArgs {
     /// Print one JSON document instead of a table
     #[arg(long)]
     json: bool,
+    /// Print only the table of results, for pasting, with proven entries marked
+    #[arg(
+        long,
+        value_name = "FORMAT",
+        ignore_case = true,
+        conflicts_with = "json"
+    )]
+    table: Option<table::Format>,
     /// Write the JSON document to this file too
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -84,11 +94,11 @@ impl OutputArgs {
             .output
             .as_ref()
             .map_or(Ok(()), |path| save(path, &document));
-        print(&if self.json || saved.is_err() {
-            document
-        } else {
-            for_people()
-        })
+        match self.table {
+            _ if self.json || saved.is_err() => print(&document),
+            Some(format) => print(&format.of_document(&document)?),
+            None => print(&for_people()),
+        }
         .and(saved)
     }
 

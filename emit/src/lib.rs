@@ -15,6 +15,7 @@
 pub mod c;
 mod circuit;
 mod ir;
+pub mod lang;
 mod machine;
 mod passes;
 mod schedule;

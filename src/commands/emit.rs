@@ -1,40 +1,74 @@
 //! `emit`.
 
+mod form;
+
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use gatesmith_emit::c;
-use gatesmith_sboxes::{Catalogue, NamedSbox, Outcome, read_document, read_sboxes};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Command};
+use gatesmith_sboxes::{
+    Catalogue, Cost, GateSet, NamedSbox, Op, Outcome, Problem, Sbox, read_document, read_sboxes,
+};
 use gatesmith_search::{Run, SearchOptions};
 
 use crate::exit::Exit;
 use crate::input;
 use crate::options::ProblemArgs;
 use crate::output::{note, print};
+use form::FormArgs;
 
 /// The search for a circuit that the catalogue lacks. It counts steps, so the same command prints the same code.
 const EFFORT: u64 = 2_000_000;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Language {
-    /// Portable C99
-    C,
-}
-
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   gatesmith emit serpent-s3 --max-depth 5
-  gatesmith search present --time 10s -o present.json && gatesmith emit present.json")]
+  gatesmith emit present --style macro --name SBOX --inputs a,b,c,d --outputs a,b,c,d --type u64
+  gatesmith emit serpent --lang avx512 --self-test > t.c && cc -mavx512f t.c && ./a.out
+  gatesmith emit gift --lang x86-64 --style macro --cost instructions --registers 5
+  gatesmith search present --time 10s -o present.json && gatesmith emit present.json --lang rust")]
+#[command(mut_arg("gates", |gates| gates.hide_default_value(true).help(GATES_HELP)))]
 pub struct Args {
     /// A result file, whose circuits are printed as they are; or an S-box as for `search`, whose
     /// circuit comes from the catalogue or from a short search
     #[arg(value_name = "SBOX|FILE")]
     source: String,
-    /// The language
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Language::C)]
-    lang: Language,
+    #[command(flatten)]
+    form: FormArgs,
+    // Before `problem`, which takes its values out of the matches.
+    #[command(flatten)]
+    gates_given: GatesGiven,
     #[command(flatten)]
     problem: ProblemArgs,
+}
+
+const GATES_HELP: &str =
+    "The gates allowed, as for `search` [default: those that suit the language]";
+
+/// Whether `--gates` was typed. It adds no option of its own.
+struct GatesGiven(bool);
+
+impl clap::FromArgMatches for GatesGiven {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self(
+            matches.value_source("gates") == Some(ValueSource::CommandLine),
+        ))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|given| *self = given)
+    }
+}
+
+impl clap::Args for GatesGiven {
+    fn augment_args(command: Command) -> Command {
+        command
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        command
+    }
 }
 
 impl Args {
@@ -67,19 +101,36 @@ impl Args {
         Ok((results, String::new()))
     }
 
+    /// Without `--gates`, the gates are the language's.
+    fn problem(&self, sbox: Sbox) -> Result<Problem> {
+        let mut problem = self.problem.problem(sbox)?;
+        if !self.gates_given.0 {
+            let has_lut3 = matches!(problem.cost, Cost::Gates | Cost::Depth);
+            let gates = self.form.language.gates().iter();
+            problem.gates = gates.filter(|&op| has_lut3 || op != Op::Lut3).collect();
+        }
+        Ok(problem)
+    }
+
     fn solve(&self, tables: Vec<NamedSbox>) -> Result<(Vec<Outcome>, String)> {
         let (mut results, mut options) = (Vec::new(), String::new());
         for table in tables {
-            let mut result = Catalogue::shipped().look_up(&self.problem.problem(table.sbox)?);
+            let mut result = Catalogue::shipped().look_up(&self.problem(table.sbox)?);
             result.name = table.name.or(result.name);
             options = result.problem.options();
-            if result.circuit.is_none() {
+            if result.problem.gates == GateSet::CLASSIC
+                && self.form.language.gates() != GateSet::CLASSIC
+            {
+                options += &format!(" --gates {}", GateSet::CLASSIC);
+            }
+            if result.circuit.is_none() || !result.proven() && !is_catalogued(&result.problem) {
                 note(&format!(
                     "{}: not in the catalogue, so searching briefly; `search -o FILE` can take longer",
                     result.label()
                 ));
                 let (mut search, mut quiet) = (SearchOptions::default(), ());
                 (search.effort, search.time) = (Some(EFFORT), None);
+                search.from.extend(result.circuit.clone());
                 let mut run = Run::new(vec![result], 1, &mut quiet)?;
                 run.search(&search)?;
                 result = run.outcomes().remove(0);
@@ -90,7 +141,23 @@ impl Args {
     }
 }
 
+/// Whether the catalogue's searches had the use of this problem's richer gates. If not, its best circuit is likely a poor one.
+fn is_catalogued(problem: &Problem) -> bool {
+    let covers = |gates: GateSet| {
+        let mut richer = problem
+            .gates
+            .iter()
+            .filter(|&op| !GateSet::CLASSIC.contains(op));
+        gates.contains(Op::Lut3) && problem.gates.contains(Op::Lut3)
+            || richer.all(|op| gates.contains(op))
+    };
+    let mut entries = Catalogue::shipped().entries().iter();
+    entries.any(|entry| entry.problem.sbox == problem.sbox && covers(entry.problem.gates))
+}
+
 pub fn run(args: Args) -> Result<Exit> {
+    let (language, mut form) = (args.form.language, args.form.options());
+    language.check(&form)?;
     let (results, options) = args.results()?;
     let mut circuits = Vec::new();
     for result in &results {
@@ -103,12 +170,10 @@ pub fn run(args: Args) -> Result<Exit> {
         };
         circuits.push((result.label(), circuit));
     }
-    let command = format!(
-        "gatesmith emit {}{options}",
-        shlex::try_quote(&args.source)?
-    );
-    print(&match args.lang {
-        Language::C => c::sbox_functions(&circuits, &format!("{command} --lang c")),
-    })?;
+    let source = shlex::try_quote(&args.source)?;
+    form.command = format!("gatesmith emit {source}{options}{}", args.form.as_typed());
+    let source = language.print(&circuits, &form)?;
+    source.notes.iter().for_each(|line| note(line));
+    print(&source.text)?;
     Ok(Exit::Done)
 }

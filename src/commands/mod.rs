@@ -3,6 +3,7 @@
 pub mod devices;
 pub mod emit;
 pub mod interpret;
+pub mod manual;
 pub mod prove;
 pub mod schedule;
 mod schedule_report;

@@ -9,10 +9,15 @@ use gatesmith_emit::Machine;
 use gatesmith_sboxes::Outcome;
 use gatesmith_serpent::{ByteOrder, Direction, Library, Pool, Variant};
 
-use super::emit::Language;
 use crate::exit::Exit;
 use crate::input;
 use crate::output::{note, print, printable, save};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Language {
+    /// Portable C99
+    C,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum VariantName {

@@ -24,13 +24,18 @@ pub fn tool(name: &str) -> Option<Command> {
     found.map(Command::new)
 }
 
+/// The path in an environment variable.
+pub fn variable(name: &str) -> Option<PathBuf> {
+    let path = std::env::var_os(name);
+    if path.is_none() {
+        skip(&format!("{name} is not set"));
+    }
+    path.map(PathBuf::from)
+}
+
 /// The folder of public known-answer files.
 pub fn vectors() -> Option<PathBuf> {
-    let shared = std::env::var_os("GATESMITH_SHARED");
-    if shared.is_none() {
-        skip("GATESMITH_SHARED is not set");
-    }
-    shared.map(|folder| PathBuf::from(folder).join("vectors"))
+    variable("GATESMITH_SHARED").map(|folder| folder.join("vectors"))
 }
 
 /// Runs a command that must succeed, and returns what it printed.

@@ -1,0 +1,256 @@
+//! Tables of results for a page, a spreadsheet or a paper. Whatever a name holds, it stays text.
+
+use anyhow::Result;
+use gatesmith_sboxes::{Cost, Outcome, read_document};
+use serde_json::Value;
+
+use super::printable;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    #[value(alias = "md")]
+    Markdown,
+    Csv,
+    #[value(alias = "tex")]
+    Latex,
+}
+
+#[derive(Clone)]
+enum Cell {
+    Empty,
+    Text(String),
+    Hex(String),
+    Figure(u64),
+    /// A cost that meets its bound.
+    Proven(u64),
+}
+
+struct Column {
+    title: &'static str,
+    cells: Vec<Cell>,
+    adds_up: bool,
+}
+
+impl Cell {
+    fn figure(&self) -> Option<u64> {
+        match self {
+            Cell::Figure(figure) | Cell::Proven(figure) => Some(*figure),
+            _ => None,
+        }
+    }
+}
+
+impl Column {
+    fn has_figures(&self) -> bool {
+        self.cells.iter().any(|cell| cell.figure().is_some())
+    }
+
+    fn total(&self) -> Cell {
+        let add = |sum: u64, cell: &Cell| sum.checked_add(cell.figure()?);
+        let sum = self.cells.iter().try_fold(0, add);
+        sum.filter(|_| self.adds_up)
+            .map_or(Cell::Empty, Cell::Figure)
+    }
+}
+
+/// The figure that `cost` counts, marked if it is the one that was minimised and is proven.
+fn figure(result: &Outcome, cost: Cost) -> Cell {
+    let figure = result.circuit.as_ref().and_then(|circuit| match cost {
+        Cost::Gates => Some(circuit.gate_count()),
+        Cost::Depth => Some(circuit.depth()),
+        _ => result.cost().filter(|_| result.problem.cost == cost),
+    });
+    match figure.map(u64::from) {
+        Some(figure) if result.proven() && result.problem.cost == cost => Cell::Proven(figure),
+        figure => figure.map_or(Cell::Empty, Cell::Figure),
+    }
+}
+
+/// Every column that a table can have. `estimates` are the seconds of `--estimate`.
+fn columns(results: &[Outcome], estimates: Vec<Cell>) -> Vec<Column> {
+    let column = |title, adds_up, cell: &dyn Fn(&Outcome) -> Cell| Column {
+        title,
+        adds_up,
+        cells: results.iter().map(cell).collect(),
+    };
+    let text = |text: Option<&str>| text.map_or(Cell::Empty, |text| Cell::Text(printable(text)));
+    let cost = |cost: Cost| {
+        column(cost.name(), cost != Cost::Depth, &|result| {
+            figure(result, cost)
+        })
+    };
+    let bounds_add_up = results.iter().all(|result| {
+        result.problem.cost == results[0].problem.cost && result.problem.cost != Cost::Depth
+    });
+    vec![
+        column("S-box", false, &|result| text(result.name.as_deref())),
+        column("table", false, &|result| {
+            Cell::Hex(result.problem.sbox.to_string())
+        }),
+        column("problem", false, &|result| {
+            text(
+                result
+                    .problem
+                    .options()
+                    .replace(" --", "; ")
+                    .strip_prefix("; "),
+            )
+        }),
+        cost(Cost::Gates),
+        cost(Cost::Depth),
+        cost(Cost::Ands),
+        cost(Cost::Instructions),
+        column("bound", bounds_add_up, &|result| {
+            Cell::Figure(result.lower_bound.into())
+        }),
+        column("proven", false, &|result| {
+            text(Some(if result.proven() { "yes" } else { "no" }))
+        }),
+        column("nodes", true, &|result| {
+            result.nodes.map_or(Cell::Empty, Cell::Figure)
+        }),
+        Column {
+            title: "estimated seconds",
+            adds_up: true,
+            cells: estimates,
+        },
+    ]
+}
+
+fn rows(columns: &[Column]) -> impl Iterator<Item = Vec<Cell>> {
+    (0..columns[0].cells.len()).map(|row| {
+        columns
+            .iter()
+            .map(|column| column.cells[row].clone())
+            .collect()
+    })
+}
+
+impl Format {
+    /// The table of a result document, so that it says exactly what `--json` would.
+    pub fn of_document(self, document: &str) -> Result<String> {
+        let results = read_document(document)?;
+        let fields: Value = serde_json::from_str(document)?;
+        let estimates = (0..results.len()).map(|row| {
+            let seconds = fields["results"][row]["estimated_seconds"].as_f64();
+            seconds.map_or(Cell::Empty, |seconds| Cell::Figure(seconds.ceil() as u64))
+        });
+        let mut columns = columns(&results, estimates.collect());
+        let lay_out = match self {
+            // Scripts read it, so its columns never change and it has no totals.
+            Format::Csv => return csv(&columns),
+            Format::Markdown => markdown,
+            Format::Latex => latex,
+        };
+        columns.retain(|column| {
+            column.title == "S-box" || !column.cells.iter().all(|cell| matches!(cell, Cell::Empty))
+        });
+        let is_front = results
+            .windows(2)
+            .any(|pair| pair[0].problem.sbox == pair[1].problem.sbox);
+        let totals = (results.len() > 1 && !is_front).then(|| {
+            let sums = columns[1..].iter().map(Column::total);
+            std::iter::once(Cell::Text("total".into()))
+                .chain(sums)
+                .collect()
+        });
+        Ok(lay_out(&columns, totals))
+    }
+}
+
+fn csv(columns: &[Column]) -> Result<String> {
+    let field = |cell: Cell| match cell {
+        Cell::Empty => String::new(),
+        Cell::Figure(figure) | Cell::Proven(figure) => figure.to_string(),
+        // An apostrophe stops a spreadsheet from running a formula, or rounding a table of decimal digits.
+        Cell::Text(text) | Cell::Hex(text) => {
+            let is_active =
+                text.trim_start().starts_with(['=', '+', '-', '@']) || text.parse::<f64>().is_ok();
+            format!("{}{text}", if is_active { "'" } else { "" })
+        }
+    };
+    // Every text is quoted, for spreadsheets that also split at semicolons.
+    let mut writer = csv::WriterBuilder::new()
+        .quote_style(csv::QuoteStyle::NonNumeric)
+        .from_writer(Vec::new());
+    writer.write_record(columns.iter().map(|column| column.title))?;
+    for row in rows(columns) {
+        writer.write_record(row.into_iter().map(field))?;
+    }
+    Ok(String::from_utf8(writer.into_inner()?)?)
+}
+
+fn markdown(columns: &[Column], totals: Option<Vec<Cell>>) -> String {
+    // Every dialect reads these, which is not so of a backslash before `<`.
+    let escape = |letter: char| match letter {
+        '\\' | '`' | '*' | '_' | '[' | ']' => format!("\\{letter}"),
+        '<' | '>' | '&' | '|' | '~' | '$' | ':' | '@' | '{' | '}' => {
+            format!("&#{};", letter as u32)
+        }
+        _ => letter.into(),
+    };
+    let cell = |cell: Cell| match cell {
+        Cell::Empty => String::new(),
+        Cell::Text(text) => text.chars().map(escape).collect(),
+        Cell::Hex(digits) => format!("`{digits}`"),
+        Cell::Figure(figure) => figure.to_string(),
+        Cell::Proven(figure) => format!("**{figure}**"),
+    };
+    let titles = columns.iter().map(|column| column.title.to_owned());
+    let rules = columns
+        .iter()
+        .map(|column| if column.has_figures() { "--:" } else { "---" }.to_owned());
+    let body = rows(columns)
+        .chain(totals)
+        .map(|row| row.into_iter().map(cell).collect());
+    let lines = [titles.collect(), rules.collect()].into_iter().chain(body);
+    lines
+        .map(|cells: Vec<String>| format!("| {} |\n", cells.join(" | ")))
+        .collect()
+}
+
+fn latex(columns: &[Column], totals: Option<Vec<Cell>>) -> String {
+    let escape = |letter: char| match letter {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{letter}"),
+        // The default text font lacks these, or joins them into ligatures.
+        '\\' | '~' | '^' | '<' | '>' | '|' | '"' => {
+            format!("\\texttt{{\\symbol{{{}}}}}", letter as u32)
+        }
+        // At the start of a row, the `\\` before it would take `[` or `*` as its own.
+        '[' | '*' | '`' | '\'' => format!("{{}}{letter}"),
+        ' '..='~' | 'À'..='Ï' | 'Ñ'..='Ý' | 'ß'..='ï' | 'ñ'..='ý' => letter.into(),
+        // pdflatex stops at most other characters.
+        _ => format!("(U+{:04X})", letter as u32),
+    };
+    let cell = |cell: Cell| match cell {
+        Cell::Empty => String::new(),
+        Cell::Text(text) => text
+            .chars()
+            .map(escape)
+            .collect::<String>()
+            .replace("--", "-{}-{}"),
+        Cell::Hex(digits) => format!("\\texttt{{{digits}}}"),
+        Cell::Figure(figure) => figure.to_string(),
+        Cell::Proven(figure) => format!("\\textbf{{{figure}}}"),
+    };
+    let line =
+        |row: Vec<Cell>| row.into_iter().map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n";
+    let sides: String = columns
+        .iter()
+        .map(|column| if column.has_figures() { 'r' } else { 'l' })
+        .collect();
+    let titles = columns.iter().map(|column| Cell::Text(column.title.into()));
+    let blocks = [
+        Some(line(titles.collect())),
+        Some(rows(columns).map(line).collect()),
+        totals.map(line),
+    ];
+    let blocks: String = blocks
+        .into_iter()
+        .flatten()
+        .map(|block| block + "\\hline\n")
+        .collect();
+    format!(
+        "% A cost in bold is proven minimal.\n\\begin{{tabular}}{{{sides}}}\n\\hline\n{blocks}\\end{{tabular}}\n"
+    )
+}

@@ -1,0 +1,49 @@
+//! `gatesmith emit --lang`: the text of every language goes through its real tools, and runs on all sixteen inputs.
+
+#[path = "../emit_support/mod.rs"]
+mod emit_support;
+
+mod assembly;
+mod c;
+mod circuits;
+mod cuda;
+mod netlists;
+mod options;
+
+use std::io::Write;
+use std::process::Command;
+
+use emit_support::Scratch;
+
+/// Whether this CPU can run code for a language. CI cannot install a CPU, so there too it is only a loud skip.
+fn cpu_runs(language: &str) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    let runs = match language.rsplit('-').next() {
+        Some("avx512") => is_x86_feature_detected!("avx512f"),
+        Some("avx2") => is_x86_feature_detected!("avx2"),
+        Some("bmi") => is_x86_feature_detected!("bmi1"),
+        _ => true,
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    let runs = language == "c";
+    if !runs {
+        _ = writeln!(std::io::stderr(), "SKIPPED: this CPU cannot run {language}");
+    }
+    runs
+}
+
+/// The exit status of a command in the scratch folder.
+fn status(scratch: &Scratch, mut command: Command, arguments: &str) -> Option<i32> {
+    let output = command
+        .current_dir(scratch.path(""))
+        .args(shlex::split(arguments).unwrap())
+        .output()
+        .unwrap();
+    output.status.code()
+}
+
+/// `text` with the first `right` replaced by `wrong`, for a self-test to catch.
+fn broken(text: &str, right: &str, wrong: &str) -> String {
+    assert!(text.contains(right), "no {right:?} in:\n{text}");
+    text.replacen(right, wrong, 1)
+}
