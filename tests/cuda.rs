@@ -206,11 +206,11 @@ fn failures_name_their_cause() {
     ];
     failures.extend(calls.map(|(call, message)| (format!("'FAIL={call}'"), message)));
     // Each buffer of the self-check's first search, and then one of the proof's own.
-    let allocations = (1..=10).chain([35]);
+    let allocations = (1..=10).chain([45]);
     failures
         .extend(allocations.map(|n| (format!("'FAIL=cuMemAllocAsync {n} 2'"), "out of memory")));
     failures.push((
-        "GPUS=2 'FAIL=cuMemAlloc_v2 35 2'".to_owned(),
+        "GPUS=2 'FAIL=cuMemAlloc_v2 45 2'".to_owned(),
         "GPU 1 (stand-in) failed",
     ));
     for (settings, message) in failures {
@@ -299,7 +299,7 @@ fn estimates_and_audits_use_the_gpu() {
     assert_eq!(audit["faults"], Value::Array(Vec::new()));
     // The proof is done, so after the self-check only the audit allocates.
     machine.fails(
-        &format!("'FAIL=cuMemAllocAsync 31 2' {line}"),
+        &format!("'FAIL=cuMemAllocAsync 41 2' {line}"),
         "out of memory",
     );
 }

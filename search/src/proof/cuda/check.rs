@@ -16,6 +16,8 @@ use crate::{Error, Rng};
 
 const SERPENT_S7: &str = "1df0e82b74ca9356";
 const PICCOLO: &str = "e4b238091a7f6c5d";
+/// No permutation: bit 0 implies bit 1.
+pub(super) const NESTED: &str = "3b0e7c28f6a43b7e";
 const CLASSIC: &str = "and,or,xor,not";
 
 /// Random subtrees of one search.
@@ -29,7 +31,7 @@ struct Case {
     hurried: bool,
 }
 
-const SELF_CHECK: [Case; 3] = [
+const SELF_CHECK: [Case; 4] = [
     // The proof that the kernel is meant for.
     Case {
         table: SERPENT_S7,
@@ -42,8 +44,16 @@ const SELF_CHECK: [Case; 3] = [
     Case {
         table: SERPENT_S7,
         gate_set: "andn,or,xor,xnor",
-        gates: 20,
-        slacks: &[0, 0, 0, 0],
+        gates: 24,
+        slacks: &[1, 1],
+        hurried: false,
+    },
+    // Outputs that may read each other.
+    Case {
+        table: NESTED,
+        gate_set: CLASSIC,
+        gates: 11,
+        slacks: &[1, 1, 1, 1],
         hurried: true,
     },
     // The whole tree, which has a circuit.

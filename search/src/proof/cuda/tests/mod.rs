@@ -14,7 +14,7 @@ use std::sync::atomic::AtomicBool;
 use gatesmith_sboxes::{Problem, read_sboxes};
 use rand::{Rng as _, SeedableRng};
 
-use super::check::Answers;
+use super::check::{Answers, NESTED};
 use super::{Gpu, Search, driver};
 use crate::proof::tests::witnesses::Kind;
 use crate::proof::tree::{Subtree, Tree};
@@ -228,6 +228,9 @@ fn compare_large_searches(gpu: &Gpu, limit: usize, count: usize) -> u64 {
         ("piccolo", "nand", 20),
         ("0112233445566770", "orn,xnor", 12),
         ("3a91c47e0b52d6a3", "and,or,not", 18),
+        // One output implies another, so chains from an open output have patterns.
+        (NESTED, CLASSIC, 12),
+        (NESTED, "and,xor", 14),
     ];
     let compare = |(name, gate_set, gates)| {
         let prover = named(name, gate_set);
