@@ -49,11 +49,14 @@ impl Form {
     }
 
     /// A form and a constant `b` such that `f(a, b) = !a`, if one gate of the set can complement.
+    /// It is linear if it can be, so that it costs no AND.
     pub fn inverter(gates: GateSet) -> Option<(Self, Truth)> {
         let not = gates.contains(Op::Not).then(|| Self::new(Op::Not, false));
         let forms = not.into_iter().chain(Self::all(gates));
-        let mut choices = forms.flat_map(|form| [(form, !0), (form, 0)]);
-        choices.find(|&(form, b)| form.apply(0, b) == !0 && form.apply(!0, b) == 0)
+        let choices = forms.flat_map(|form| [(form, !0), (form, 0)]);
+        let inverters =
+            choices.filter(|&(form, b)| form.apply(0, b) == !0 && form.apply(!0, b) == 0);
+        inverters.min_by_key(|(form, _)| form.both)
     }
 
     #[inline(always)]
