@@ -13,7 +13,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    devices, emit, interpret, manual, prove, schedule, search, serpent, show, slurm, status, verify,
+    bench, devices, emit, interpret, manual, prove, schedule, search, serpent, show, slurm, status,
+    verify,
 };
 
 const EXAMPLES: &str = "\
@@ -63,6 +64,8 @@ enum Command {
     Schedule(schedule::Args),
     /// Run a program in the tiny language
     Interpret(interpret::Args),
+    /// Time generated Serpent and the other AES finalists
+    Bench(bench::Args),
     /// Print a completion script for a shell
     Completions(manual::CompletionArgs),
     /// Print the man page, or write the pages of all commands
@@ -83,6 +86,7 @@ fn main() -> ExitCode {
         Command::Serpent(args) => serpent::run(args),
         Command::Schedule(args) => schedule::run(args),
         Command::Interpret(args) => interpret::run(args),
+        Command::Bench(args) => bench::run(args),
         Command::Completions(args) => manual::completions(args, Cli::command()),
         Command::Man(args) => manual::man(args, Cli::command()),
     };

@@ -46,6 +46,20 @@ pub fn save(path: &Path, text: &str) -> Result<()> {
     write_atomically(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Fails if `path` could not be saved to, and leaves it as it is.
+pub fn check_writable(path: &Path) -> Result<()> {
+    ensure!(
+        !path.is_dir(),
+        "cannot write {}: it is a folder",
+        path.display()
+    );
+    if path.symlink_metadata().is_err() {
+        save(path, "")?;
+        std::fs::remove_file(path)?;
+    }
+    Ok(())
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
@@ -68,19 +82,7 @@ pub struct OutputArgs {
 impl OutputArgs {
     /// Fails now, and not after a night's work, if the file cannot be made.
     pub fn check(&self) -> Result<()> {
-        let Some(path) = &self.output else {
-            return Ok(());
-        };
-        ensure!(
-            !path.is_dir(),
-            "cannot write {}: it is a folder",
-            path.display()
-        );
-        if path.symlink_metadata().is_err() {
-            save(path, "")?;
-            std::fs::remove_file(path)?;
-        }
-        Ok(())
+        self.output.as_deref().map_or(Ok(()), check_writable)
     }
 
     /// Prints and saves. Each is tried even if the other fails.

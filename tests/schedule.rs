@@ -2,9 +2,7 @@
 
 mod emit_support;
 
-use std::process::Command;
-
-use emit_support::{Scratch, outside};
+use emit_support::Scratch;
 use serde_json::{Value, json};
 
 /// The first block of code in this language on a page of the manual.
@@ -149,9 +147,6 @@ fn bad_input_names_its_cause() {
 
 #[test]
 fn the_page_works_in_chromium_and_names_stay_text() {
-    let Some(mut chromium) = outside::tool("chromium") else {
-        return;
-    };
     let scratch = with_examples();
     scratch.write(
         "mine.toml",
@@ -163,33 +158,10 @@ fn the_page_works_in_chromium_and_names_stay_text() {
         "#begin main (a, b) -> (add(c, a), sub(c, b))\n c = xor(mul(a, b), or(a, b))\n#end main";
     scratch.write("<script>.tiny", program);
     scratch.run("schedule '<script>.tiny' --machine mine.toml --html page.html");
-    let probe = format!(
-        "<script>{}</script></body>",
-        include_str!("emit_support/probe.js")
-    );
-    scratch.write(
-        "page.html",
-        &scratch.read("page.html").replace("</body>", &probe),
-    );
-
-    // Chromium's sandbox does not start for root.
-    if scratch.output(Command::new("id"), "-u").trim() == "0" {
-        chromium.arg("--no-sandbox");
-    }
-    let quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
-    chromium
-        .arg(format!(
-            "--user-data-dir={}",
-            scratch.path("profile").display()
-        ))
-        .arg(scratch.path("page.html"));
-    let page = scratch.output(chromium, &format!("--headless {quiet} --dump-dom"));
-    let escaped = format!(
-        "\"{}\"",
-        page.split("SEEN").nth(1).expect("the probe ran to its end")
-    );
-    let seen: Value =
-        serde_json::from_str(&serde_json::from_str::<String>(&escaped).unwrap()).unwrap();
+    let Some(seen) = scratch.seen_in_chromium("page.html", include_str!("emit_support/probe.js"))
+    else {
+        return;
+    };
     let expected = json!({
         "heading": "<script>.tiny on mine.toml",
         "columns": ["cycle", "<script>", "right"],

@@ -39,6 +39,31 @@ impl Scratch {
         self.output(Command::new(env!("CARGO_BIN_EXE_gatesmith")), arguments)
     }
 
+    /// Opens a page with a script added, and returns the JSON that the script leaves between two words SEEN.
+    pub fn seen_in_chromium(&self, page: &str, probe: &str) -> Option<serde_json::Value> {
+        let mut chromium = outside::tool("chromium")?;
+        let probe = format!("<script>{probe}</script></body>");
+        self.write(page, &self.read(page).replace("</body>", &probe));
+
+        // Chromium's sandbox does not start for root.
+        if self.output(Command::new("id"), "-u").trim() == "0" {
+            chromium.arg("--no-sandbox");
+        }
+        let quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
+        chromium
+            .arg(format!(
+                "--user-data-dir={}",
+                self.path("profile").display()
+            ))
+            .arg(self.path(page));
+        let page = self.output(chromium, &format!("--headless {quiet} --dump-dom"));
+        let escaped = format!(
+            "\"{}\"",
+            page.split("SEEN").nth(1).expect("the probe ran to its end")
+        );
+        Some(serde_json::from_str(&serde_json::from_str::<String>(&escaped).unwrap()).unwrap())
+    }
+
     /// Asserts the exit status, and that standard error holds `message`.
     pub fn ends(&self, arguments: &str, status: i32, message: &str) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_gatesmith"));

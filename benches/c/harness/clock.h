@@ -51,16 +51,22 @@ static uint64_t time_additions(unsigned additions)
     return ticks() - start;
 }
 
-static double ticks_per_cycle(void)
+/* The fastest that the core has been seen to run. A disturbed chain only reads long, so the least is the best. */
+struct calibration {
+    uint64_t chain, empty;
+};
+
+static void calibrate(struct calibration *best, int attempts)
 {
-    uint64_t chain = UINT64_MAX, empty = UINT64_MAX;
-    int attempt;
+    while (attempts--) {
+        uint64_t chain = time_additions(CHAIN_ADDITIONS), empty = time_additions(0);
 
-    for (attempt = 0; attempt < 5; attempt++) {
-        uint64_t with = time_additions(CHAIN_ADDITIONS), without = time_additions(0);
-
-        chain = with < chain ? with : chain;
-        empty = without < empty ? without : empty;
+        best->chain = chain < best->chain ? chain : best->chain;
+        best->empty = empty < best->empty ? empty : best->empty;
     }
-    return (double)(chain - empty) / CHAIN_ADDITIONS;
+}
+
+static double ticks_per_cycle(const struct calibration *best)
+{
+    return (double)(best->chain - best->empty) / CHAIN_ADDITIONS;
 }

@@ -6,9 +6,9 @@
  *   apply encrypt|decrypt TIMES KEY TEXT       the text after so many passes, in hex
  *   chain KEY BLOCK                            encrypts the block CHAIN times, and prints the first and the last result
  *   agree BLOCKS                               whether one call on so many blocks agrees with that chain
- *   calibrate                                  the ticks in a core cycle
  *   time OPERATION BITS BLOCKS REPEATS CLOCK BASELINE SAMPLES MICROSECONDS
- *                                              the repeats in a sample, the baseline, then each sample
+ *                                              the ticks in a core cycle, the repeats in a sample, the baseline,
+ *                                              then each sample
  */
 #define _GNU_SOURCE
 #include <sched.h>
@@ -28,7 +28,8 @@
 #define WARM_UP_NS 100000
 /* A sample shorter than this, in ticks, cannot hold another process's turn. */
 #define TURN_TICKS 20000
-#define RETAKES 2
+#define LONG_SAMPLE_TICKS 100000
+#define ATTEMPTS 2
 
 static const struct contestant *self;
 static char **words;
@@ -207,18 +208,28 @@ static long switches(void)
     return usage.ru_nivcsw;
 }
 
-/* NIST turned interrupts off. The nearest that a process can do is to take a sample again if it lost the processor. */
+/* NIST turned interrupts off. The nearest that a process can do is to take a sample again if it lost the processor.
+ * On a busy machine a long sample always does, and then only the share of the time that the process had is counted.
+ */
 static uint64_t undisturbed_sample(const struct job *job, long *seen)
 {
-    int retakes = RETAKES;
+    uint64_t time, own, wall;
+    int attempt;
 
-    for (;;) {
-        uint64_t time = sample(job);
+    for (attempt = 0; attempt < ATTEMPTS; attempt++) {
         long before = *seen;
 
-        if (job->processor_time || time < TURN_TICKS || (*seen = switches()) == before || retakes-- == 0)
+        time = sample(job);
+        if (job->processor_time || time < TURN_TICKS || (*seen = switches()) == before)
             return time;
     }
+    own = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+    wall = nanoseconds(CLOCK_MONOTONIC);
+    time = sample(job);
+    wall = nanoseconds(CLOCK_MONOTONIC) - wall;
+    own = nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - own;
+    *seen = switches();
+    return own < wall ? (uint64_t)((double)time * (double)own / (double)wall) : time;
 }
 
 /* Fills the caches and wakes the vector units. Cuts the repeats if one sample would outlast the budget, and raises
@@ -268,6 +279,7 @@ static void time_job(void)
 {
     static uint64_t samples[MAX_SAMPLES];
     const char *operation = word();
+    struct calibration speed = {UINT64_MAX, UINT64_MAX};
     struct job job;
     unsigned long wanted, taken = 0, i;
     uint64_t overhead, budget, deadline;
@@ -287,15 +299,20 @@ static void time_job(void)
     budget = 1000 * (uint64_t)number(60000000);
 
     set_key(self, masters[0], job.bits, job.direction);
+    calibrate(&speed, 4);
     warm_up(&job, budget);
     overhead = baseline(job, with_null_function);
     deadline = nanoseconds(CLOCK_MONOTONIC) + budget;
     seen = switches();
-    do
-        samples[taken++] = undisturbed_sample(&job, &seen);
-    while (taken < wanted && nanoseconds(CLOCK_MONOTONIC) < deadline);
+    do {
+        samples[taken] = undisturbed_sample(&job, &seen);
+        /* The core's clock can change within a millisecond. A minimum would seize on a burst that went unseen. */
+        if (samples[taken] > LONG_SAMPLE_TICKS)
+            calibrate(&speed, 1);
+    } while (++taken < wanted && nanoseconds(CLOCK_MONOTONIC) < deadline);
+    calibrate(&speed, 4);
 
-    fprintf(answers, "%lu %llu", job.repeats, (unsigned long long)overhead);
+    fprintf(answers, "%.6f %lu %llu", ticks_per_cycle(&speed), job.repeats, (unsigned long long)overhead);
     for (i = 0; i < taken; i++)
         fprintf(answers, " %llu", (unsigned long long)samples[i]);
 }
@@ -400,8 +417,6 @@ int main(int count, char **arguments)
             make_chain();
         else if (!strcmp(command, "agree"))
             agree();
-        else if (!strcmp(command, "calibrate"))
-            fprintf(answers, "%.6f", ticks_per_cycle());
         else if (!strcmp(command, "time"))
             time_job();
         else

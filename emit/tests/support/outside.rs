@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command;
 
-fn skip(reason: &str) {
+pub fn skip(reason: &str) {
     assert!(std::env::var("CI").as_deref() != Ok("true"), "{reason}");
     // Written directly, because the test harness hides `eprintln!`.
     let test = std::thread::current().name().unwrap_or("a test").to_owned();

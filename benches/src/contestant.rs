@@ -1,0 +1,208 @@
+//! One implementation of one cipher: admitted, timed pass by pass, and summed up.
+
+use anyhow::{Context, Result, bail};
+
+use crate::answers::{self, Layout};
+use crate::cipher::Cipher;
+use crate::compiler::Compiler;
+use crate::entries::{Design, Entry, Group};
+use crate::host;
+use crate::method::{Job, Method, Operation};
+use crate::report::{Excluded, Identity, Row};
+use crate::worker::{self, Absent, Listed, Worker};
+
+pub(crate) struct Contestant {
+    pub identity: Identity,
+    pub design: Option<Design>,
+    worker: Worker,
+    records: Vec<Record>,
+    /// Every calibration, in ticks for each core cycle.
+    pub calibrations: Vec<f64>,
+}
+
+/// The time of one call, by pass and then by sample.
+struct Record {
+    job: Job,
+    ticks: Vec<Vec<f64>>,
+    cycles: Vec<Vec<f64>>,
+}
+
+/// What every contestant is admitted to.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules<'a> {
+    pub jobs: &'a [Job],
+    pub cpu: Option<u32>,
+    /// Whether names must say which compiler built them.
+    pub several_compilers: bool,
+}
+
+impl Rules<'_> {
+    /// Builds an entry and tests each of its contestants. If one fails, the entry's second try takes its place.
+    pub fn admit(&self, entry: &Entry, compiler: &Compiler) -> Vec<Result<Contestant, Excluded>> {
+        let first = self.admit_once(entry, compiler);
+        match &entry.second_try {
+            Some(second) if first.iter().any(Result::is_err) => {
+                let second = self.admit_once(second, compiler);
+                if second.iter().all(Result::is_ok) {
+                    second
+                } else {
+                    first
+                }
+            }
+            _ => first,
+        }
+    }
+
+    fn admit_once(&self, entry: &Entry, compiler: &Compiler) -> Vec<Result<Contestant, Excluded>> {
+        let suffix = match self.several_compilers && entry.group != Group::Libraries {
+            true => format!(" [{}]", compiler.name),
+            false => String::new(),
+        };
+        let built = compiler.build(entry).context("it does not build");
+        let (listing, program) =
+            match built.and_then(|program| Ok((worker::list(&program)?, program))) {
+                Ok(listed) => listed,
+                Err(cause) => {
+                    return vec![Err(Excluded::failed(
+                        entry.cipher,
+                        entry.name.clone() + &suffix,
+                        &cause,
+                    ))];
+                }
+            };
+        let admit = |(number, listed): (usize, &Listed)| {
+            let mut name = format!("{} {}", entry.name, listing.version)
+                .trim_end()
+                .to_owned();
+            name.extend(listed.counter_mode.then_some(", CTR"));
+            name.extend(listed.hardware.then_some(", hardware AES"));
+            name += &suffix;
+            let worker = Worker {
+                program: program.clone(),
+                number,
+                cpu: None,
+                environment: entry.without_hardware.filter(|_| !listed.hardware),
+            };
+            let cipher = match self.test(&worker, listed) {
+                Ok(cipher) => cipher,
+                Err(cause) if cause.is::<Absent>() => return None,
+                Err(cause) => {
+                    return Some(Err(Excluded::failed(
+                        Cipher::named(&listed.cipher),
+                        name,
+                        &cause,
+                    )));
+                }
+            };
+            let record = |&job| Record {
+                job,
+                ticks: Vec::new(),
+                cycles: Vec::new(),
+            };
+            Some(Ok(Contestant {
+                identity: Identity {
+                    cipher,
+                    implementation: name,
+                    group: entry.group,
+                    portable_c: entry.portable_c,
+                    hardware_aes: listed.hardware,
+                    compiler: compiler.name.clone(),
+                },
+                design: entry.design.clone(),
+                worker: Worker {
+                    cpu: self.cpu,
+                    ..worker
+                },
+                records: self
+                    .jobs
+                    .iter()
+                    .filter(|job| can_do(listed, job))
+                    .map(record)
+                    .collect(),
+                calibrations: Vec::new(),
+            }))
+        };
+        let listed = listing.contestants.iter().enumerate();
+        listed
+            .filter(|(_, listed)| !listed.hardware || host::has("aes"))
+            .filter_map(admit)
+            .collect()
+    }
+
+    /// Tests every length that will be timed, and says which cipher it is.
+    fn test(&self, worker: &Worker, listed: &Listed) -> Result<Cipher> {
+        let (cipher, layout) = match Cipher::named(&listed.cipher) {
+            Some(cipher) => (cipher, Layout::default()),
+            None => answers::identify(worker)?,
+        };
+        for &bits in &listed.key_sizes {
+            let timed = self.jobs.iter().filter(|job| job.key_bits == bits);
+            let mut lengths: Vec<_> = timed.map(|job| job.measure.blocks().max(1)).collect();
+            lengths.sort_unstable();
+            lengths.dedup();
+            answers::check(worker, cipher, layout, bits, &lengths)?;
+        }
+        Ok(cipher)
+    }
+}
+
+fn can_do(listed: &Listed, job: &Job) -> bool {
+    let operation = job.measure.operation;
+    listed.key_sizes.contains(&job.key_bits)
+        && (listed.decrypts || !operation.decrypts())
+        // A key stream does not wait for the block before.
+        && !(listed.counter_mode && operation == Operation::EncryptChained)
+}
+
+impl Contestant {
+    /// Takes one pass of a method's samples.
+    pub fn time(&mut self, method: Method) -> Result<()> {
+        let records: Vec<_> = self
+            .records
+            .iter_mut()
+            .filter(|record| record.job.measure.method == method)
+            .collect();
+        let commands: Vec<_> = records.iter().map(|record| record.job.command()).collect();
+        for (record, reply) in records.into_iter().zip(self.worker.ask(&commands)?) {
+            let numbers: Result<Vec<f64>, _> = reply.split(' ').map(str::parse).collect();
+            let Ok([ticks_per_cycle, repeats, baseline, samples @ ..]) = numbers.as_deref() else {
+                bail!("its reply is garbled");
+            };
+            let ticks: Vec<_> = samples
+                .iter()
+                .map(|sample| (sample - baseline).max(1.0) / repeats)
+                .collect();
+            record
+                .cycles
+                .push(ticks.iter().map(|ticks| ticks / ticks_per_cycle).collect());
+            record.ticks.push(ticks);
+            self.calibrations.push(*ticks_per_cycle);
+        }
+        Ok(())
+    }
+
+    /// A row for each job that has had enough passes.
+    pub fn rows(&self) -> impl Iterator<Item = Row> {
+        self.records
+            .iter()
+            .filter_map(|Record { job, ticks, cycles }| {
+                let (measure, statistic) = (job.measure, job.measure.method.statistic());
+                let time = statistic.estimate(if measure.is_rate() { ticks } else { cycles })?;
+                let [value, one_end, other_end] =
+                    [time.value, time.low, time.high].map(|time| measure.value(time));
+                let ticks = ticks.concat();
+                Some(Row {
+                    identity: self.identity.clone(),
+                    measure,
+                    key_bits: job.key_bits,
+                    value,
+                    unit: measure.unit(),
+                    low: one_end.min(other_end),
+                    high: one_end.max(other_end),
+                    spread: (one_end - other_end).abs() / value,
+                    samples: ticks.len(),
+                    ticks: (!measure.is_rate()).then(|| measure.value(statistic.of(&ticks))),
+                })
+            })
+    }
+}

@@ -1,0 +1,61 @@
+//! The processor that the contest runs on.
+
+use gatesmith_emit::Machine;
+
+fn cpu_fact(name: &str) -> Option<String> {
+    let text = std::fs::read_to_string("/proc/cpuinfo").ok()?;
+    let (_, value) = text
+        .lines()
+        .filter_map(|line| line.split_once(':'))
+        .find(|(key, _)| key.trim() == name)?;
+    Some(value.trim().into())
+}
+
+/// Its name, with the numbers that identify it where a cloud's name does not.
+pub(crate) fn processor() -> String {
+    let from_sysctl = || {
+        let output = std::process::Command::new("sysctl")
+            .args(["-n", "machdep.cpu.brand_string"])
+            .output()
+            .ok()?;
+        output
+            .status
+            .success()
+            .then(|| String::from_utf8_lossy(&output.stdout).trim().into())
+    };
+    let name = cpu_fact("model name")
+        .or_else(from_sysctl)
+        .unwrap_or(std::env::consts::ARCH.into());
+    let numbers = ["cpu family", "model", "CPU implementer", "CPU part"].map(|fact| {
+        cpu_fact(fact).map(|value| format!(", {} {value}", fact[..].trim_start_matches("cpu ")))
+    });
+    name + &numbers.into_iter().flatten().collect::<String>()
+}
+
+/// Whether the processor and the system support an instruction set.
+pub(crate) fn has(feature: &str) -> bool {
+    match feature {
+        #[cfg(target_arch = "x86_64")]
+        "aes" => is_x86_feature_detected!("aes"),
+        #[cfg(target_arch = "x86_64")]
+        "bmi" => is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2"),
+        #[cfg(target_arch = "x86_64")]
+        "avx2" => is_x86_feature_detected!("avx2"),
+        #[cfg(target_arch = "x86_64")]
+        "avx512" => is_x86_feature_detected!("avx512f"),
+        #[cfg(target_arch = "aarch64")]
+        "aes" => std::arch::is_aarch64_feature_detected!("aes"),
+        _ => false,
+    }
+}
+
+/// The shipped model of scalar code that is most like this processor.
+pub fn closest_machine() -> &'static Machine {
+    let name = match cpu_fact("vendor_id").as_deref() {
+        _ if cfg!(target_arch = "aarch64") => "neoverse-v2",
+        Some("GenuineIntel") => "ice-lake",
+        _ if has("avx512") => "zen4",
+        _ => "zen3",
+    };
+    Machine::named(name).expect("a shipped machine")
+}

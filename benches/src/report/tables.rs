@@ -1,0 +1,227 @@
+//! The tables that the terminal and the page both show.
+
+use serde::Serialize;
+
+use super::ranking::{BULK, CHAINED, Field, Ranking};
+use super::{Comparison, Outcome, Report, Row, SHOWN_KEY_BITS, figure};
+use crate::entries::Group;
+use crate::method::Operation::{Decrypt, Encrypt, KeyAndEncrypt, KeyDecrypt, KeyEncrypt};
+use crate::method::{
+    AOKI_LIPMAA_BLOCKS, GLADMAN_BULK, Measure, Method, NIST_BLOCKS, TIMING_BLOCKS,
+};
+
+/// Cells of text. The first two columns are words, and the others figures.
+#[derive(Clone, Debug, Serialize)]
+pub struct Table {
+    /// What it shows, and in what unit.
+    pub title: String,
+    /// The name of each column.
+    pub header: Vec<String>,
+    /// Its lines.
+    pub rows: Vec<Vec<String>>,
+}
+
+/// A method's title and columns.
+fn layout(method: Method) -> (&'static str, Vec<(String, Measure)>) {
+    let column = |name: &str, operation, blocks| (name.to_owned(), method.of(operation, blocks));
+    let by_length = |operation, blocks: usize| column(&blocks.to_string(), operation, blocks);
+    let keys = [
+        column("enc key", KeyEncrypt, 0),
+        column("dec key", KeyDecrypt, 0),
+    ];
+    let both = |blocks| {
+        [
+            column("encrypt", Encrypt, blocks),
+            column("decrypt", Decrypt, blocks),
+        ]
+    };
+    match method {
+        Method::Nist => (
+            "NIST's cycle count: cycles a key, and cycles a block by the blocks in a call",
+            [
+                &keys[..],
+                &NIST_BLOCKS.map(|blocks| by_length(Encrypt, blocks)),
+                &[column("dec 128", Decrypt, 128)],
+            ]
+            .concat(),
+        ),
+        Method::NistTiming => (
+            "NIST's timing test: keys a second, and kilobits a second",
+            [keys, both(TIMING_BLOCKS)].concat(),
+        ),
+        Method::AokiLipmaa => (
+            "Aoki and Lipmaa's method: cycles a block",
+            [
+                &both(AOKI_LIPMAA_BLOCKS)[..],
+                &[("chained".into(), CHAINED.measure)],
+            ]
+            .concat(),
+        ),
+        Method::Gladman => (
+            "Gladman's ranking: cycles a block with key set-up, by the blocks in a message",
+            [1, 4, 16, 64, 256, 1024, GLADMAN_BULK]
+                .map(|blocks| by_length(KeyAndEncrypt, blocks))
+                .into(),
+        ),
+    }
+}
+
+fn percent(spread: f64) -> String {
+    format!("{:.1}%", 100.0 * spread)
+}
+
+fn or_dash(cell: Option<String>) -> String {
+    cell.unwrap_or("-".into())
+}
+
+impl Report {
+    /// A table for each method, with 128-bit keys, and then that of the variants.
+    pub fn tables(&self) -> Vec<Table> {
+        let tables = Method::ALL
+            .map(|method| self.method_table(method))
+            .into_iter()
+            .chain([self.variants()]);
+        tables.filter(|table| !table.rows.is_empty()).collect()
+    }
+
+    fn method_table(&self, method: Method) -> Table {
+        let (title, columns) = layout(method);
+        let line = |own: &[Row]| {
+            let cell = |(_, measure): &(String, Measure)| super::shown(own, *measure).next();
+            let cells: Vec<_> = columns.iter().map(cell).collect();
+            let widest = cells
+                .iter()
+                .flatten()
+                .map(|row| row.spread)
+                .reduce(f64::max)?;
+            let mut line = vec![
+                own[0].identity.cipher.title().into(),
+                own[0].identity.implementation.clone(),
+            ];
+            line.extend(
+                cells
+                    .iter()
+                    .map(|cell| or_dash(cell.map(|row| figure(row.value)))),
+            );
+            line.push(percent(widest));
+            Some(line)
+        };
+        let names = columns.iter().map(|(name, _)| name.as_str());
+        Table {
+            title: format!("{title} ({SHOWN_KEY_BITS}-bit keys)"),
+            header: ["cipher", "implementation"]
+                .into_iter()
+                .chain(names)
+                .chain(["spread"])
+                .map(String::from)
+                .collect(),
+            rows: self
+                .rows
+                .chunk_by(|a, b| a.identity == b.identity)
+                .filter_map(line)
+                .collect(),
+        }
+    }
+
+    fn variants(&self) -> Table {
+        let line = |comparison: &Comparison, path: &str, outcome: &Outcome| {
+            let counts = [outcome.expected.gates, outcome.expected.depth]
+                .map(|count| or_dash(count.map(|n| n.to_string())));
+            let cycles = [
+                or_dash(outcome.expected.predicted.map(figure)),
+                figure(outcome.measured),
+                percent(outcome.spread),
+            ];
+            [
+                &[path.to_owned(), comparison.identity.implementation.clone()][..],
+                &counts,
+                &cycles,
+            ]
+            .concat()
+        };
+        let generated = || {
+            self.predictions
+                .iter()
+                .filter(|comparison| comparison.identity.group == Group::Generated)
+        };
+        let chained =
+            generated().map(|comparison| line(comparison, "chained", &comparison.chained));
+        Table {
+            title: "Gate count against latency: the eight S-boxes that encrypt, summed, and cycles a block".into(),
+            header: ["blocks", "Serpent", "gates", "depth", "predicted", "measured", "spread"].map(String::from).into(),
+            rows: chained.chain(generated().map(|comparison| line(comparison, "bulk", &comparison.bulk))).collect(),
+        }
+    }
+
+    /// The rankings in words, a table for each field.
+    pub fn verdicts(&self) -> Vec<Table> {
+        let fields = [
+            (
+                Field::PortableC,
+                "Ranking in our portable C (> is faster than; ~ is within the noise of)",
+            ),
+            (
+                Field::Software,
+                "Ranking by each cipher's fastest software, without AES instructions",
+            ),
+            (Field::Variants, "The fastest generated Serpent"),
+        ];
+        let table = |(field, title): (Field, &str)| {
+            let rankings = self
+                .rankings
+                .iter()
+                .filter(|ranking| ranking.field == field);
+            let (heading, rows) = match field {
+                Field::Variants => {
+                    let main = rankings.filter(|ranking| {
+                        [BULK.measure, CHAINED.measure].contains(&ranking.event.measure)
+                    });
+                    (
+                        "winner",
+                        main.map(|ranking| vec![ranking.event.title.into(), ranking.leaders()])
+                            .collect(),
+                    )
+                }
+                _ => (
+                    "order",
+                    rankings
+                        .map(|ranking| vec![ranking.event.title.into(), ranking.order()])
+                        .collect(),
+                ),
+            };
+            Table {
+                title: title.into(),
+                header: vec!["event".into(), heading.into()],
+                rows,
+            }
+        };
+        fields
+            .map(table)
+            .into_iter()
+            .filter(|table| !table.rows.is_empty())
+            .collect()
+    }
+}
+
+impl Ranking {
+    fn order(&self) -> String {
+        let mut text = self.places[0].cipher.title().to_owned();
+        for pair in self.places.windows(2) {
+            text += if pair[0].rank == pair[1].rank {
+                " ~ "
+            } else {
+                " > "
+            };
+            text += pair[1].cipher.title();
+        }
+        text
+    }
+
+    fn leaders(&self) -> String {
+        let level = self.places.iter().filter(|place| place.rank == 1).count();
+        let first = &self.places[0].implementation;
+        self.winner.clone().unwrap_or_else(|| {
+            format!("none: the first {level} are within the noise ({first} leads)")
+        })
+    }
+}

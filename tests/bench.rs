@@ -1,0 +1,441 @@
+//! `gatesmith bench`, as a user runs it. No test depends on how fast anything is, beyond what is physically possible.
+
+mod emit_support;
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use emit_support::{Scratch, outside};
+use serde_json::{Value, json};
+
+const PACKAGE: [(&str, &str); 4] = [
+    ("AES.H", include_str!("bench_support/package/AES.H")),
+    ("API.C", include_str!("bench_support/package/API.C")),
+    ("CORE.C", include_str!("bench_support/package/CORE.C")),
+    ("KAT.C", include_str!("bench_support/package/KAT.C")),
+];
+
+fn with_compiler() -> Option<Scratch> {
+    outside::tool("gcc").map(|_| Scratch::new())
+}
+
+/// Copies the package, with DOS's line ends and with each change made wherever it applies.
+fn copy_package(scratch: &Scratch, folder: &str, changes: &[(&str, &str)]) {
+    std::fs::create_dir_all(scratch.path(folder)).unwrap();
+    assert!(
+        changes
+            .iter()
+            .all(|(old, _)| PACKAGE.iter().any(|(_, text)| text.contains(old)))
+    );
+    for (name, text) in PACKAGE {
+        let text = changes
+            .iter()
+            .fold(text.to_owned(), |text, (old, new)| text.replace(old, new));
+        scratch.write(
+            &format!("{folder}/{name}"),
+            &(text.replace('\n', "\r\n") + "\x1a"),
+        );
+    }
+}
+
+fn report(scratch: &Scratch, arguments: &str) -> Value {
+    serde_json::from_str(&scratch.run(&format!("bench --json {arguments}"))).unwrap()
+}
+
+/// The different values that the items of a list have for some fields.
+fn distinct(list: &Value, fields: &[&str]) -> BTreeSet<String> {
+    let text = |value: &Value| value.as_str().map_or(value.to_string(), String::from);
+    let line = |item: &Value| {
+        fields
+            .iter()
+            .map(|&field| text(&item[field]))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    list.as_array().unwrap().iter().map(line).collect()
+}
+
+fn set<const N: usize>(items: [&str; N]) -> BTreeSet<String> {
+    items.map(String::from).into()
+}
+
+fn gatesmith(scratch: &Scratch) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gatesmith"));
+    command.current_dir(scratch.path(".")).env_remove("CC");
+    command
+}
+
+#[test]
+fn a_quick_run_times_all_five_and_its_page_works_in_chromium() {
+    let Some(scratch) = with_compiler() else {
+        return;
+    };
+    scratch.run("show serpent-s3 --max-depth 4 -o '<script>&mine.json'");
+    let tables = scratch.run(
+        "bench --quick --only generated,finalists --variant gates --circuits '<script>&mine.json' \
+         -o report.json --html page.html --svg chart.svg",
+    );
+    for part in [
+        "Compiler: ",
+        " -O2",
+        "NIST's cycle count",
+        "NIST's timing test",
+        "Aoki and",
+        "Gladman's",
+        "Gate count against",
+        "Ranking in",
+    ] {
+        assert!(tables.contains(part), "{part} in\n{tables}");
+    }
+    let report: Value = serde_json::from_str(&scratch.read("report.json")).unwrap();
+    assert_eq!(report["excluded"], json!([]));
+    assert_eq!(
+        distinct(&report["rows"], &["cipher"]),
+        set(["mars", "rc6", "rijndael", "serpent", "twofish"])
+    );
+    assert_eq!(
+        distinct(&report["rows"], &["unit"]),
+        set(["cycles/block", "cycles/key", "kbit/s", "keys/s"])
+    );
+    for row in report["rows"].as_array().unwrap() {
+        let [low, value, high] = ["low", "value", "high"].map(|field| row[field].as_f64().unwrap());
+        // No core does a block or a key of any of these in software in five cycles.
+        assert!(5.0 < low && low <= value && value <= high, "{row}");
+        assert_eq!(row["ticks"].is_number(), row["method"] != "nist-timing");
+    }
+    // The user's circuit for S3 is shallower and larger than the catalogue's smallest.
+    let design = |name: &str| {
+        let mut predictions = report["predictions"].as_array().unwrap().iter();
+        let chained = &predictions
+            .find(|each| each["implementation"] == name)
+            .expect(name)["chained"];
+        assert!(chained["predicted"].is_number() && chained["measured"].is_number());
+        ["gates", "depth"].map(|field| chained[field].as_u64().unwrap())
+    };
+    let (shipped, mine) = (
+        design("generated portable C, gates"),
+        design("generated portable C, gates, <script>&mine.json"),
+    );
+    assert!(
+        shipped[0] < mine[0] && shipped[1] > mine[1],
+        "{shipped:?} {mine:?}"
+    );
+    assert!(scratch.read("chart.svg").starts_with("<svg xmlns="));
+
+    let probe = include_str!("bench_support/probe.js");
+    let Some(seen) = scratch.seen_in_chromium("page.html", probe) else {
+        return;
+    };
+    let expected = json!({
+        "charts": [
+            "The five finalists",
+            "Speed against message length",
+            "Each S-box's front of gates against depth",
+            "Predicted against measured",
+        ],
+        "everyChartHasMarks": true,
+        "cutOff": [],
+        "nameIsText": true,
+        "scripts": 1,
+        "fetched": 0,
+    });
+    assert_eq!(seen, expected);
+}
+
+#[test]
+fn a_full_run_takes_the_papers_measurements() {
+    let Some(scratch) = with_compiler() else {
+        return;
+    };
+    copy_package(&scratch, "rc6", &[]);
+    let report = report(&scratch, "--only reference --reference rc6");
+    let of = |method: &str| -> Value {
+        report["rows"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|row| row["method"] == method)
+            .cloned()
+            .collect()
+    };
+    let mut nist = BTreeSet::new();
+    for bits in [128, 192, 256] {
+        for way in ["encrypt", "decrypt"] {
+            nist.insert(format!("{bits} key-{way} 0"));
+            nist.extend(
+                [1, 16, 128, 1024, 32768].map(|blocks| format!("{bits} {way} {}", 16 * blocks)),
+            );
+        }
+    }
+    assert_eq!(
+        distinct(&of("nist"), &["key_bits", "operation", "bytes"]),
+        nist
+    );
+    assert_eq!(
+        distinct(&of("nist-timing"), &["operation", "bytes", "unit"]),
+        set([
+            "key-encrypt 0 keys/s",
+            "key-decrypt 0 keys/s",
+            "encrypt 131072 kbit/s",
+            "decrypt 131072 kbit/s"
+        ])
+    );
+    assert_eq!(
+        distinct(&of("aoki-lipmaa"), &["operation", "bytes"]),
+        set(["encrypt 128000", "decrypt 128000", "encrypt-chained 16"])
+    );
+    // A pass that is starved of the processor takes fewer.
+    assert!(
+        of("aoki-lipmaa")
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|row| (250..=500).contains(&row["samples"].as_u64().unwrap()))
+    );
+    let gladman = distinct(&of("gladman"), &["operation", "bytes"]);
+    assert!(gladman.is_superset(&set([
+        "key-and-encrypt 16",
+        "key-and-encrypt 4096",
+        "key-and-encrypt 131072"
+    ])));
+}
+
+#[test]
+fn reference_packages_are_identified_and_the_bad_ones_do_not_stop_the_rest() {
+    let Some(scratch) = with_compiler() else {
+        return;
+    };
+    let modern = ("unsigned long", "unsigned");
+    copy_package(&scratch, "all/old", &[]);
+    copy_package(
+        &scratch,
+        "all/reversed",
+        &[
+            modern,
+            (
+                "keyMaterial + 2 * i",
+                "keyMaterial + keyLen / 4 - 2 - 2 * i",
+            ),
+        ],
+    );
+    copy_package(
+        &scratch,
+        "all/wrong",
+        &[modern, ("0x9e3779b9", "0x9e3779b8")],
+    );
+    copy_package(
+        &scratch,
+        "all/broken",
+        &[modern, ("WORD L[8]", "WORDS L[8]")],
+    );
+    copy_package(
+        &scratch,
+        "all/crashes",
+        &[modern, ("key->keyLen = keyLen;", "__builtin_trap();")],
+    );
+    // The tests make fewer keys in one process than the timing does.
+    copy_package(
+        &scratch,
+        "all/crashes-later",
+        &[
+            modern,
+            (
+                "key->keyLen = keyLen;",
+                "if (keys_made > 30) __builtin_trap();",
+            ),
+        ],
+    );
+    let report = report(
+        &scratch,
+        "--quick --only reference --reference all --method gladman",
+    );
+
+    let old = if cfg!(target_pointer_width = "64") {
+        "rc6 reference all/old/API.C, 32-bit long"
+    } else {
+        "rc6 reference all/old/API.C"
+    };
+    assert_eq!(
+        distinct(&report["rows"], &["cipher", "implementation"]),
+        set([old, "rc6 reference all/reversed/API.C"])
+    );
+    let excluded = distinct(&report["excluded"], &["status", "implementation", "reason"]);
+    let expected = [
+        "failed reference all/broken/API.C it does not build: ",
+        "failed reference all/crashes-later/API.C it crashed with signal",
+        "failed reference all/crashes/API.C it crashed with signal",
+        "failed reference all/wrong/API.C wrong: ",
+    ];
+    assert!(
+        excluded.len() == 4
+            && excluded
+                .iter()
+                .zip(expected)
+                .all(|(line, start)| line.starts_with(start)),
+        "{excluded:#?}"
+    );
+    scratch.ends(
+        "bench --quick --only reference --reference all/wrong",
+        2,
+        "nothing to time; reference all/wrong/API.C: wrong",
+    );
+}
+
+#[test]
+fn the_installed_libraries_pass_and_hardware_aes_is_labelled() {
+    let Some(scratch) = with_compiler() else {
+        return;
+    };
+    let report = report(
+        &scratch,
+        "--quick --only libraries --method gladman --cc gcc",
+    );
+    for excluded in report["excluded"].as_array().unwrap() {
+        assert_eq!(excluded["status"], "missing", "{excluded}");
+        outside::skip(&format!(
+            "{} is {}",
+            excluded["implementation"], excluded["reason"]
+        ));
+    }
+    let rows = report["rows"].as_array().unwrap();
+    let libraries: BTreeSet<_> = rows
+        .iter()
+        .map(|row| row["implementation"].as_str().unwrap().split(' ').next())
+        .collect();
+    assert_eq!(
+        libraries.len() + report["excluded"].as_array().unwrap().len(),
+        6
+    );
+    for row in rows
+        .iter()
+        .filter(|row| row["cipher"] == "rijndael" && row["bytes"] == 131_072)
+    {
+        let labelled = row["implementation"]
+            .as_str()
+            .unwrap()
+            .ends_with("hardware AES");
+        assert_eq!(row["hardware_aes"], labelled);
+        // Only the AES instructions could be this fast, however idle or busy the machine.
+        assert!(labelled || row["value"].as_f64().unwrap() > 30.0, "{row}");
+    }
+}
+
+#[test]
+fn a_missing_library_is_listed_with_its_package() {
+    let Some(scratch) = with_compiler() else {
+        return;
+    };
+    // A compiler that finds no header when asked for one.
+    scratch.write(
+        "bare.sh",
+        "case \"$*\" in *' -E '*) exit 1;; esac; exec gcc \"$@\"",
+    );
+    copy_package(&scratch, "rc6", &[]);
+    let tables = scratch
+        .run("bench --quick --only libraries --reference rc6 --method gladman --cc 'sh bare.sh'");
+    for line in [
+        "Crypto++: not found; install libcrypto++-dev and g++\n",
+        "Nettle: not found; install nettle-dev\n",
+    ] {
+        assert!(tables.contains(line), "{tables}");
+    }
+    assert_eq!(tables.matches("not found; install lib").count(), 5);
+}
+
+#[test]
+fn compilers_are_compared_and_their_names_stay_text_in_csv() {
+    let (Some(scratch), Some(_)) = (with_compiler(), outside::tool("clang")) else {
+        return;
+    };
+    copy_package(&scratch, "rc6", &[]);
+    std::fs::create_dir(scratch.path("=1+1")).unwrap();
+    scratch.write("=1+1/cc", "#!/bin/sh\nexec clang \"$@\"\n");
+    scratch.output(Command::new("chmod"), "+x =1+1/cc");
+    // The first compiler also stands in for a processor that has no cycle counter.
+    let csv = scratch.run(
+        "bench --quick --only reference --reference rc6 --method nist --cc 'gcc -DBENCH_NO_TSC' --cc =1+1/cc --csv -o out.json",
+    );
+    let lines: Vec<_> = csv.lines().collect();
+    assert!(
+        lines[0].starts_with("cipher,implementation,method,operation,key_bits,bytes,value,unit,")
+    );
+    assert_eq!(lines.len(), 1 + 2 * 12);
+    assert!(
+        lines[1].contains(" [gcc -DBENCH_NO_TSC]\",nist,key-encrypt,128,0,"),
+        "{csv}"
+    );
+    assert!(lines[24].ends_with(",reference,false,'=1+1/cc"), "{csv}");
+    let report: Value = serde_json::from_str(&scratch.read("out.json")).unwrap();
+    assert_eq!(
+        distinct(&report["compilers"], &["command"]),
+        set(["gcc -O2 -DBENCH_NO_TSC", "'=1+1/cc' -O2"])
+    );
+    assert_eq!(report["clock"]["counter"], "nanoseconds");
+}
+
+#[test]
+fn without_a_compiler_it_says_so() {
+    let scratch = Scratch::new();
+    let output = gatesmith(&scratch)
+        .args(["bench", "--quick"])
+        .env("PATH", scratch.path("empty"))
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("no C compiler found"));
+    scratch.ends(
+        "bench --cc no-such-compiler",
+        2,
+        "no C compiler named \"no-such-compiler\"",
+    );
+    scratch.ends("bench --cc ''", 2, "is not a C compiler's command");
+}
+
+#[test]
+fn bad_arguments_are_refused_before_any_timing() {
+    let Some(scratch) = with_compiler() else {
+        return;
+    };
+    scratch.write("text.json", "no results");
+    for (arguments, message) in [
+        ("--cc 'gcc -no-such-flag'", "cannot compile the harness"),
+        ("--cc true", "cannot compile the harness"),
+        ("--cc gcc --cc gcc", "given twice"),
+        ("--cpu 4000000", "cannot use processor 4000000"),
+        ("--method stopwatch", "aoki-lipmaa"),
+        ("--reference nowhere", "cannot read the folder nowhere"),
+        ("--reference .", "defines makeKey"),
+        ("--only reference", "nothing to time"),
+        ("--circuits text.json", "text.json"),
+        ("--circuits text.json --only libraries", "--circuits needs"),
+        ("--html nowhere/page.html", "cannot write nowhere/page.html"),
+    ] {
+        scratch.ends(&format!("bench {arguments}"), 2, message);
+    }
+}
+
+#[test]
+fn an_interrupt_ends_it_and_leaves_no_files() {
+    let Some(scratch) = with_compiler() else {
+        return;
+    };
+    std::fs::create_dir(scratch.path("tmp")).unwrap();
+    let mut command = gatesmith(&scratch);
+    command
+        .args(["bench", "--only", "finalists"])
+        .env("TMPDIR", scratch.path("tmp"));
+    let mut child = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut log = BufReader::new(child.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
+    assert!(log.any(|line| line.starts_with("timing")));
+    scratch.output(Command::new("kill"), &format!("-INT {}", child.id()));
+    assert!(log.any(|line| line.starts_with("interrupted")));
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(std::fs::read_dir(scratch.path("tmp")).unwrap().count(), 0);
+}
