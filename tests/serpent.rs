@@ -82,7 +82,7 @@ fn the_self_test_notices_a_wrong_gate() {
     let Some(mut make) = outside::tool("make") else {
         return;
     };
-    scratch.run("serpent -o out --variant gates");
+    scratch.run("serpent -o out --variant gates --target portable");
     let source = scratch.read("out/serpent.c");
     let (head, tail) = source.split_at(source.find("round 31: serpent-s7-inv").unwrap());
     scratch.write(

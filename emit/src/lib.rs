@@ -1,7 +1,7 @@
 //! How does a program become cycles or text?
 //!
 //! A [`Program`] is straight-line code over 32-bit words. It is made by a [`Builder`] or read from the tiny language, and
-//! can be run, printed as [C](c), or lowered to a [`Machine`] and scheduled. This crate knows no cipher.
+//! can be run, printed as [C](c), compiled to a [kernel], or lowered to a [`Machine`] and scheduled. This crate knows no cipher.
 //!
 //! ```
 //! use gatesmith_emit::{Machine, Program};
@@ -15,6 +15,7 @@
 pub mod c;
 mod circuit;
 mod ir;
+pub mod kernel;
 pub mod lang;
 mod machine;
 mod passes;

@@ -3,9 +3,11 @@
 //! A circuit's worth depends on its neighbours, because the linear layer hands on its words at different times, and on the
 //! machine. So candidates are judged in place: one S-box at a time is exchanged while that improves the whole cipher.
 
-use gatesmith_emit::{LowerError, Machine, Program};
+use gatesmith_emit::kernel::{Isa, Size, size};
+use gatesmith_emit::{Builder, LowerError, Machine, Program};
 use gatesmith_sboxes::Verified;
 
+use crate::keys::{KeyForm, KeyOrder, adapted_gates, complements};
 use crate::linear::EarlyKeys;
 use crate::{Direction, Pool, ROUNDS, Rounds};
 
@@ -41,23 +43,63 @@ impl<'a> Pool<'a> {
         }
     }
 
-    fn smallest(&self, direction: Direction) -> Rounds<'a> {
-        let size = |circuit: &&Verified| {
-            let (depth, instructions) = in_clapps_model(&Program::from(*circuit));
-            let netlist = circuit.circuit();
-            let changes_keys = [netlist.negated_inputs, netlist.negated_outputs] != [[false; 4]; 2];
+    pub(crate) fn smallest(&self, direction: Direction) -> Rounds<'a> {
+        self.least(direction, |_, circuit| {
+            let (depth, instructions) = in_clapps_model(&Program::from(circuit));
+            let changes_keys = complements(circuit, direction) != [[false; 4]; 2];
             (changes_keys, instructions, depth)
-        };
-        let least = |candidates: &Vec<&'a Verified>| {
+        })
+    }
+
+    /// The fewest instructions of this set, for many blocks at once: on these keys, or with each circuit's own NOTs folded in.
+    pub(crate) fn cheapest(
+        &self,
+        direction: Direction,
+        isa: Isa,
+        keys: Option<&KeyForm>,
+    ) -> Rounds<'a> {
+        self.least(direction, |number, circuit| {
+            let mut builder = Builder::new(4);
+            let inputs = [0, 1, 2, 3].map(|bit| builder.input(bit));
+            let provided = keys.map_or(complements(circuit, direction), |keys| {
+                keys.complements[number]
+            });
+            let outputs = adapted_gates(&mut builder, circuit, direction, provided, inputs);
+            size(&builder.finish(&outputs), isa).expect("every gate can be selected")
+        })
+    }
+
+    /// The circuits for one vector of blocks in ternary logic, on the keys of `other`.
+    pub(crate) fn ternary_like(&self, other: &Rounds<'a>) -> Rounds<'a> {
+        let keys = other.key_form();
+        self.descend(
+            self.cheapest(other.direction, Isa::Avx512Vl, Some(&keys)),
+            |rounds| {
+                let program = rounds.shortened_on(TRIAL_ROUNDS, &keys, KeyOrder::Plain);
+                let Size {
+                    instructions,
+                    depth,
+                } = size(&program, Isa::Avx512Vl).expect("every gate can be selected");
+                // Three ports are about as tight a limit as the path, so both count.
+                ((3 * depth + instructions) as u32, instructions)
+            },
+        )
+    }
+
+    fn least<K: Ord>(
+        &self,
+        direction: Direction,
+        size: impl Fn(usize, &Verified) -> K,
+    ) -> Rounds<'a> {
+        let least = |number: usize| {
+            let candidates = self.candidates(direction)[number].iter().copied();
             candidates
-                .iter()
-                .copied()
-                .min_by_key(size)
+                .min_by_key(|circuit| size(number, circuit))
                 .expect("a pool is full")
         };
         Rounds {
             direction,
-            circuits: self.candidates(direction).each_ref().map(least),
+            circuits: std::array::from_fn(least),
             early_keys: [false; 4],
         }
     }

@@ -2,7 +2,8 @@
 //!
 //! [`Reference`] is the cipher by table look-up, as plain as can be. A [`Pool`] holds circuits for its S-boxes, and
 //! chooses among them the [`Rounds`] of each direction, which give a program to schedule. A [`Library`] prints those
-//! programs as C. The other [finalists](Finalist) are here as programs too, for comparison.
+//! programs as C or assembly for a [`Target`].
+//! The other [finalists](Finalist) are here as programs too, for comparison.
 //!
 //! ```
 //! use gatesmith_serpent::{ByteOrder, Reference};
@@ -14,21 +15,28 @@
 mod choose;
 mod finalists;
 mod key_schedule;
+mod keys;
+mod layout;
 mod library;
 mod linear;
 mod order;
 mod pool;
 mod reference;
 mod rounds;
+mod sliced;
+mod target;
+mod vector;
 
 pub use choose::Variant;
 pub use finalists::Finalist;
 pub use key_schedule::key_schedule;
-pub use library::{Library, PrefixError};
+pub use layout::Layout;
+pub use library::{Library, LibraryError, Platform, PrefixError};
 pub use order::ByteOrder;
 pub use pool::{Pool, PoolError};
 pub use reference::Reference;
 pub use rounds::{Direction, Rounds};
+pub use target::{Language, Target};
 
 const ROUNDS: usize = 32;
 /// The words of all round keys.

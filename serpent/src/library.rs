@@ -1,26 +1,36 @@
 //! The files of a generated library. The fixed code is in `templates/`.
 
+use std::collections::BTreeSet;
+
+use gatesmith_emit::kernel::{self, Isa, Kernel};
 use gatesmith_emit::{c, render};
 use minijinja::{Value, context};
 
-use crate::{ByteOrder, Direction, KEY_WORDS, Reference, Rounds, key_schedule};
+use crate::key_schedule::{leap_constants, one_key, whole_schedule};
+use crate::keys::{KeyForm, KeyOrder};
+use crate::layout::Batch;
+use crate::linear::KeyPlaces;
+use crate::vector::{self, Code, FOR_LATENCY, Vectors};
+use crate::{
+    ByteOrder, Direction, KEY_WORDS, Language, Layout, Pool, ROUNDS, Reference, Rounds, Target,
+};
 
-const TEMPLATES: [(&str, &str); 4] = [
-    ("serpent.h", include_str!("../templates/serpent.h.j2")),
-    ("serpent.c", include_str!("../templates/serpent.c.j2")),
-    ("self_test.c", include_str!("../templates/self_test.c.j2")),
-    ("Makefile", include_str!("../templates/Makefile.j2")),
-];
+macro_rules! templates {
+    ($($name:literal),*) => { concat!($(include_str!(concat!("../templates/", $name, ".j2"))),*) };
+}
 
 /// The key lengths of the self-test: the three standard ones, and two that end inside a word.
 const TEST_KEY_LENGTHS: [u8; 5] = [16, 24, 32, 5, 31];
 
-/// A portable, constant-time C99 library.
+/// The KiB of stack that the frames of a call stay under, without the arrays of vector code.
+const PLAIN_STACK: usize = 3;
+
+/// A constant-time library with a C interface.
 #[derive(Clone, Copy, Debug)]
 pub struct Library<'a> {
-    /// The circuits of encryption and of the key schedule.
+    /// The circuits that encrypt a block, or a few.
     pub encryption: Rounds<'a>,
-    /// The circuits of decryption.
+    /// The circuits that decrypt them.
     pub decryption: Rounds<'a>,
     /// The byte order of its keys and blocks.
     pub order: ByteOrder,
@@ -30,44 +40,257 @@ pub struct Library<'a> {
     pub command: &'a str,
 }
 
+/// What a [`Library`] is made for.
+#[derive(Clone, Copy, Debug)]
+pub struct Platform<'a> {
+    /// What it runs on.
+    pub target: Target,
+    /// What its rounds are written in.
+    pub language: Language,
+    /// The widest layout that long messages may take. [`Layout::Bits`] allows all.
+    pub layout: Layout,
+    /// Where the key schedule and the vector code find the circuits that suit their instructions.
+    pub pool: &'a Pool<'a>,
+}
+
 /// A prefix that cannot begin a name in C.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the prefix {0:?} must be a letter followed by letters, digits and underscores")]
 pub struct PrefixError(String);
 
-impl Library<'_> {
-    /// The name and the text of each file. The same library always gives the same bytes.
+/// Why a library cannot be written.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum LibraryError {
+    #[error(transparent)]
+    Prefix(#[from] PrefixError),
+    #[error("the target {0} comes only as C, not as assembly")]
+    NoAssembly(Target),
+}
+
+impl<'a> Library<'a> {
+    /// The name and the text of each file, in portable C. The key schedule takes the circuits of `encryption`.
     ///
     /// # Panics
     /// If `encryption` or `decryption` is of the other direction.
     pub fn files(&self) -> Result<Vec<(&'static str, String)>, PrefixError> {
-        assert_eq!(self.decryption.direction, Direction::Decrypt);
-        if !c::is_identifier(self.prefix) {
-            return Err(PrefixError(self.prefix.into()));
+        let values = self.values(Target::Portable, &self.encryption, &[], &[])?;
+        let mut files = common_files(&values);
+        files.push(("Makefile", makefile(&["serpent.c"], &values)));
+        Ok(files)
+    }
+
+    /// The name and the text of each file, for any target. The same arguments always give the same bytes.
+    ///
+    /// # Panics
+    /// If `encryption` or `decryption` is of the other direction.
+    pub fn files_for(
+        &self,
+        platform: &Platform<'a>,
+    ) -> Result<Vec<(String, String)>, LibraryError> {
+        let Platform {
+            target,
+            language,
+            layout,
+            pool,
+        } = *platform;
+        let assembly = language == Language::Assembly;
+        if assembly && !target.has_assembly() {
+            return Err(LibraryError::NoAssembly(target));
         }
-        let prefix = self.prefix.trim_end_matches('_');
-        let both = [self.encryption, self.decryption];
-        let readers = if self.encryption.shares_keys_with(&self.decryption) {
-            &both[..1]
+        let vectors = self.vectors(platform)?;
+        let order = if vectors.is_some() {
+            KeyOrder::Columns
         } else {
-            &both
+            KeyOrder::Plain
         };
-        let values = context! {
-            command => c::comment_text(self.command),
-            prefix,
-            guard => prefix.to_uppercase() + "_H",
-            order => self.order.to_string(),
-            position => self.order.position_in_c(),
-            key_words => readers.len() * KEY_WORDS,
-            decryption_offset => (readers.len() - 1) * KEY_WORDS,
-            expand_key => c::body(&key_schedule(&self.encryption, readers), "key", "K"),
-            encrypt => c::body(&self.encryption.program(), "x", "x"),
-            decrypt => c::body(&self.decryption.program(), "x", "x"),
-            tests => TEST_KEY_LENGTHS.map(|length| self.known_answer(length)),
+        let scalar = if assembly && target.is_x86() {
+            self.scalar_kernels(order)?
+        } else {
+            Vec::new()
         };
-        Ok(TEMPLATES
-            .map(|(name, template)| (name, render(name, template, &values)))
-            .into())
+        let bulk_keys = vectors
+            .as_ref()
+            .map_or(&[][..], |vectors| &vectors.bulk_keys);
+        let values = self.values(
+            target,
+            &pool.smallest(Direction::Encrypt),
+            bulk_keys,
+            &scalar,
+        )?;
+        let per_isa: Vec<_> = (vectors.iter())
+            .flat_map(|vectors| target.vectors().iter().map(|&isa| vectors.code(isa)))
+            .collect();
+        let stack = PLAIN_STACK
+            + per_isa
+                .iter()
+                .map(|code| code.stack.div_ceil(1024))
+                .max()
+                .unwrap_or(0);
+        let values =
+            context! { assembly, stack, test_lengths => test_lengths(target, layout), ..values };
+
+        let mut files: Vec<_> = common_files(&values)
+            .into_iter()
+            .map(|(name, text)| (name.to_owned(), text))
+            .collect();
+        let rounds_file = |name: &str, kernels: &[Kernel]| {
+            let (ending, text) = if assembly {
+                ("S", kernel::assembly(kernels))
+            } else {
+                ("c", kernel::intrinsics(kernels))
+            };
+            let (command, text) = (
+                c::comment_text(self.command),
+                text.expect("kernels of one kind"),
+            );
+            (
+                format!("serpent_{name}_rounds.{ending}"),
+                format!("/* Generated by: {command} */\n{text}"),
+            )
+        };
+        if !scalar.is_empty() {
+            files.push(rounds_file("x86_64", &scalar));
+        }
+        if vectors.is_some() {
+            files.push((
+                "serpent_internal.h".into(),
+                render("internal.h", templates!("internal.h", "shared.h"), &values),
+            ));
+            for Code {
+                isa,
+                kernels,
+                values: own,
+                ..
+            } in per_isa
+            {
+                let template = templates!("vector/groups.c", "vector/layouts.c", "vector/modes.c");
+                let text = render("vector.c", template, &context! { ..own, ..values.clone() });
+                files.extend([
+                    (format!("serpent_{}.c", isa.name()), text),
+                    rounds_file(isa.name(), &kernels),
+                ]);
+            }
+        }
+        let names = files.iter().map(|(name, _)| name.as_str());
+        let sources: Vec<_> = names
+            .filter(|name| name.starts_with("serpent") && !name.ends_with(".h"))
+            .collect();
+        files.push(("Makefile".into(), makefile(&sources, &values)));
+        Ok(files)
+    }
+
+    fn prefix(&self) -> Result<&'a str, PrefixError> {
+        let prefix = c::is_identifier(self.prefix).then(|| self.prefix.trim_end_matches('_'));
+        prefix.ok_or_else(|| PrefixError(self.prefix.into()))
+    }
+
+    fn single(&self) -> [Rounds<'a>; 2] {
+        let single = [self.encryption, self.decryption];
+        assert_eq!(
+            single.map(|rounds| rounds.direction),
+            [Direction::Encrypt, Direction::Decrypt]
+        );
+        single
+    }
+
+    /// The keys for many blocks suit the plainest vector set, since ternary logic absorbs any NOTs.
+    fn vectors(&self, platform: &Platform<'a>) -> Result<Option<Vectors<'a>>, PrefixError> {
+        let (pool, isas, single) = (platform.pool, platform.target.vectors(), self.single());
+        let Some(&plainest) = isas.last() else {
+            return Ok(None);
+        };
+        let bulk_keys = [
+            (Direction::Encrypt, KeyPlaces::Within([false; 4])),
+            (Direction::Decrypt, KeyPlaces::First),
+        ]
+        .map(|(direction, places)| KeyForm {
+            places,
+            ..pool.cheapest(direction, plainest, None).key_form()
+        });
+        let ternary = isas
+            .iter()
+            .any(|isa| isa.is_ternary())
+            .then(|| single.map(|rounds| pool.ternary_like(&rounds)));
+        Ok(Some(Vectors {
+            pool,
+            prefix: self.prefix()?,
+            widest: platform.layout,
+            language: platform.language,
+            single,
+            ternary,
+            bulk_keys,
+        }))
+    }
+
+    fn scalar_kernels(&self, order: KeyOrder) -> Result<Vec<Kernel>, PrefixError> {
+        let prefix = self.prefix()?;
+        let both = |isa: Isa| {
+            self.single().map(|rounds| {
+                let name = format!("{prefix}_{}_{}", isa.name(), rounds.direction.name());
+                vector::compile(
+                    &name,
+                    &rounds.program_on(&rounds.key_form(), order),
+                    isa,
+                    FOR_LATENCY,
+                )
+            })
+        };
+        Ok([Isa::X86_64, Isa::Bmi].map(both).concat())
+    }
+
+    /// What the templates read. `schedule` has the circuits of the key schedule.
+    fn values(
+        &self,
+        target: Target,
+        schedule: &Rounds,
+        bulk_keys: &[KeyForm],
+        scalar: &[Kernel],
+    ) -> Result<Value, PrefixError> {
+        let prefix = self.prefix()?;
+        let mut forms = Vec::new();
+        let mut offsets = Vec::new();
+        for form in self
+            .single()
+            .iter()
+            .map(Rounds::key_form)
+            .chain(bulk_keys.iter().copied())
+        {
+            if !forms.contains(&form) {
+                forms.push(form);
+            }
+            offsets.push(KEY_WORDS * forms.iter().take_while(|&&other| other != form).count());
+        }
+        let (order, key_schedule) = match bulk_keys {
+            [] => (
+                KeyOrder::Plain,
+                context! { expand_key => c::body(&whole_schedule(schedule, &forms), "key", "K") },
+            ),
+            _ => (KeyOrder::Columns, schedule_in_columns(schedule, &forms)),
+        };
+        let [encrypt, decrypt] = self
+            .single()
+            .map(|rounds| c::body(&rounds.program_on(&rounds.key_form(), order), "x", "x"));
+        Ok(context! {
+                    command => c::comment_text(self.command),
+                    prefix,
+                    guard => prefix.to_uppercase(),
+                    order => self.order.to_string(),
+                    position => self.order.position_in_c(),
+                    target => target.name(),
+                    x86 => target.is_x86(),
+                    vectors => target.vectors().iter().map(|isa| isa.name()).collect::<Vec<_>>(),
+                    scalar_kernels => scalar.iter().map(Kernel::name).collect::<Vec<_>>(),
+                    scalar_slots => scalar.iter().map(Kernel::slots).max().unwrap_or(4),
+                    tables => forms.len(),
+                    offsets,
+                    encrypt,
+                    decrypt,
+                    tests => TEST_KEY_LENGTHS.map(|length| self.known_answer(length)),
+                    test_lengths => test_lengths(Target::Portable, Layout::Words),
+        stack => PLAIN_STACK,
+                    ..key_schedule
+                })
     }
 
     /// What the reference makes of the bytes 0x80, 0x81 ... under the key 0, 1 ...
@@ -77,4 +300,70 @@ impl Library<'_> {
         let block = cipher.encrypt(std::array::from_fn(|position| 0x80 + position as u8));
         context! { key_length, block => block.map(|byte| format!("{byte:#04x}")).join(", ") }
     }
+}
+
+fn common_files(values: &Value) -> Vec<(&'static str, String)> {
+    let shared = render("shared.h", templates!("shared.h"), values);
+    let values = &context! { shared, ..values.clone() };
+    let files = [
+        ("serpent.h", templates!("serpent.h")),
+        (
+            "serpent.c",
+            templates!(
+                "serpent/keys.c",
+                "serpent/blocks.c",
+                "serpent/modes.c",
+                "serpent/check.c"
+            ),
+        ),
+        ("self_test.c", templates!("self_test.c")),
+    ];
+    files
+        .map(|(name, template)| (name, render(name, template, values)))
+        .into()
+}
+
+fn makefile(sources: &[&str], values: &Value) -> String {
+    render(
+        "Makefile",
+        templates!("Makefile"),
+        &context! { sources, ..values.clone() },
+    )
+}
+
+/// The key schedule on vectors of four keys. The first and the last key have other layers, and are computed apart.
+fn schedule_in_columns(circuits: &Rounds, forms: &[KeyForm]) -> Value {
+    let body =
+        |word_type, number| c::typed_body(&one_key(circuits, forms, number), word_type, "w", "k");
+    let row = |words: &[u32]| {
+        words
+            .iter()
+            .map(|word| format!("{word:#010x}"))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    context! {
+        leap_constants => leap_constants().chunks(4).map(row).collect::<Vec<_>>(),
+        columns => (8..16).map(|number| body("quad", number)).collect::<Vec<_>>(),
+        ends => [0, ROUNDS].map(|number| context! { number, body => body("uint32_t", number) }),
+    }
+}
+
+/// Counts of blocks that reach every batch of every instruction set, each with its last vector partly filled.
+fn test_lengths(target: Target, widest: Layout) -> BTreeSet<usize> {
+    let of_isa = |isa: &Isa| {
+        let groups = Batch::all(*isa, widest)
+            .into_iter()
+            .map(|batch| batch.groups)
+            .chain([1]);
+        groups
+            .map(|groups| groups * isa.lanes() - 1)
+            .collect::<Vec<_>>()
+    };
+    target
+        .vectors()
+        .iter()
+        .flat_map(of_isa)
+        .chain([1, 3])
+        .collect()
 }

@@ -6,14 +6,24 @@
 
 use gatesmith_emit::{Builder, Op, Operand};
 
+use crate::Direction;
+
 /// The four words of a block or a round key.
 pub(crate) type Words = [Operand; 4];
 
 /// Which words of a round key go in ahead of their word's XORs in the transformation, and not after it.
 pub(crate) type EarlyKeys = [bool; 4];
 
+/// Where a round key goes into a layer, in the order of encryption.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum KeyPlaces {
+    Within(EarlyKeys),
+    /// Ahead of the whole transformation, so that decryption meets it just before its S-boxes.
+    First,
+}
+
 #[derive(Clone, Copy)]
-enum Step {
+pub(crate) enum Step {
     Rotate {
         word: usize,
         by: u32,
@@ -63,6 +73,15 @@ const TRANSFORMATION: [Step; 10] = [
     Step::Rotate { word: 2, by: 22 },
 ];
 
+/// The steps of the transformation or of its inverse, with every rotation to the left.
+pub(crate) fn transformation(direction: Direction) -> [Step; 10] {
+    std::array::from_fn(|number| match (direction, TRANSFORMATION[9 - number]) {
+        (Direction::Encrypt, _) => TRANSFORMATION[number],
+        (Direction::Decrypt, Step::Rotate { word, by }) => Step::Rotate { word, by: 32 - by },
+        (Direction::Decrypt, other) => other,
+    })
+}
+
 /// The steps of one layer, in the order of encryption.
 pub(crate) struct Layer(Vec<Step>);
 
@@ -72,7 +91,10 @@ impl Layer {
         Layer((0..4).map(|word| Step::Key { word }).collect())
     }
 
-    pub fn full(early: EarlyKeys) -> Layer {
+    pub fn full(places: KeyPlaces) -> Layer {
+        let KeyPlaces::Within(early) = places else {
+            return Layer([Layer::key_only().0, TRANSFORMATION.to_vec()].concat());
+        };
         let mut steps = Vec::new();
         for step in TRANSFORMATION {
             if let Step::Mix { word, .. } = step

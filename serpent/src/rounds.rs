@@ -2,10 +2,11 @@
 
 use std::array;
 
-use gatesmith_emit::{Builder, Op, Operand, Program, Table, balance_xors};
+use gatesmith_emit::{Builder, Op, Program, Table, balance_xors};
 use gatesmith_sboxes::{Sbox, Verified};
 
-use crate::linear::{EarlyKeys, Layer, Words, no_key};
+use crate::keys::{KeyForm, KeyOrder, adapted_gates, complements};
+use crate::linear::{EarlyKeys, KeyPlaces, Words};
 use crate::reference::SBOXES;
 use crate::{KEY_WORDS, ROUNDS};
 
@@ -18,6 +19,13 @@ pub enum Direction {
 }
 
 impl Direction {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Direction::Encrypt => "encrypt",
+            Direction::Decrypt => "decrypt",
+        }
+    }
+
     /// The table of S-box `number`, from 0 to 7, or its inverse.
     pub(crate) fn sbox(self, number: usize) -> Sbox {
         let sbox = Sbox::new(SBOXES[number]).expect("four-bit entries");
@@ -68,90 +76,64 @@ impl<'a> Rounds<'a> {
 
     /// The cipher with only its first so many rounds.
     pub(crate) fn shortened(&self, rounds: usize) -> Program {
+        self.shortened_on(rounds, &self.key_form(), KeyOrder::Plain)
+    }
+
+    /// The cipher on any table of keys.
+    pub(crate) fn program_on(&self, keys: &KeyForm, order: KeyOrder) -> Program {
+        self.shortened_on(ROUNDS, keys, order)
+    }
+
+    pub(crate) fn shortened_on(&self, rounds: usize, keys: &KeyForm, order: KeyOrder) -> Program {
         let mut builder = Builder::new(4);
         let table = builder.table(Table {
             name: "K".into(),
             len: KEY_WORDS as u32,
             words: None,
         });
+        let forward = self.direction == Direction::Encrypt;
         let mut x: Words = array::from_fn(|word| builder.input(word));
         for step in 0..=rounds {
-            // Layer n lies between the S-boxes of rounds n - 1 and n.
-            let layer = if self.direction == Direction::Encrypt {
-                step
-            } else {
-                rounds - step
-            };
+            let number = if forward { step } else { rounds - step };
             let key = |builder: &mut Builder, word| {
-                builder.push(Op::Load, &[table, ((4 * layer + word) as u32).into()])
+                builder.push(
+                    Op::Load,
+                    &[table, (order.index(number, word) as u32).into()],
+                )
             };
             let linear = if step == 0 || step == rounds {
                 ""
             } else {
                 "linear layer and "
             };
-            builder.section(format!("{linear}key {layer}"));
+            builder.section(format!("{linear}key {number}"));
             match self.direction {
-                Direction::Encrypt => self.layer(layer, rounds).apply(&mut builder, &mut x, key),
-                Direction::Decrypt => self.layer(layer, rounds).undo(&mut builder, &mut x, key),
+                Direction::Encrypt => keys.layer(number, rounds).apply(&mut builder, &mut x, key),
+                Direction::Decrypt => keys.layer(number, rounds).undo(&mut builder, &mut x, key),
             }
             if step < rounds {
-                let round = if self.direction == Direction::Encrypt {
-                    layer
-                } else {
-                    layer - 1
-                };
-                builder.section(format!(
-                    "round {round}: {}",
-                    self.direction.sbox_name(round % 8)
-                ));
-                x = builder.gates(self.circuits[round % 8], x);
+                let round = if forward { number } else { number - 1 };
+                let sbox = round % 8;
+                builder.section(format!("round {round}: {}", self.direction.sbox_name(sbox)));
+                x = adapted_gates(
+                    &mut builder,
+                    self.circuits[sbox],
+                    self.direction,
+                    keys.complements[sbox],
+                    x,
+                );
             }
         }
         balance_xors(&builder.finish(&x))
     }
 
-    fn layer(&self, number: usize, rounds: usize) -> Layer {
-        if number == 0 || number == rounds {
-            Layer::key_only()
-        } else {
-            Layer::full(self.early_keys)
+    /// The keys that make up for every input and output that its circuits have complemented.
+    pub(crate) fn key_form(&self) -> KeyForm {
+        KeyForm {
+            places: KeyPlaces::Within(self.early_keys),
+            complements: self
+                .circuits
+                .map(|circuit| complements(circuit, self.direction)),
         }
-    }
-
-    /// Appends the computation of the words that the program reads in place of round key `number`. They also make up for
-    /// every input and output that the circuits on either side have complemented.
-    pub(crate) fn stored_key(&self, builder: &mut Builder, number: usize, key: Words) -> Words {
-        let layer = self.layer(number, ROUNDS);
-        let mut before = number
-            .checked_sub(1)
-            .map_or([Operand::Const(0); 4], |round| self.complements(round)[1]);
-        let after = if number < ROUNDS {
-            self.complements(number)[0]
-        } else {
-            [Operand::Const(0); 4]
-        };
-        layer.apply(builder, &mut before, no_key);
-        let key = array::from_fn(|word| {
-            let mask = builder.push(Op::Xor, &[before[word], after[word]]);
-            builder.push(Op::Xor, &[key[word], mask])
-        });
-        layer.stored_key(builder, key)
-    }
-
-    /// The words that a round's circuit has complemented, as masks: on the plaintext's side, then on the ciphertext's.
-    fn complements(&self, round: usize) -> [Words; 2] {
-        let circuit = self.circuits[round % 8].circuit();
-        let sides = match self.direction {
-            Direction::Encrypt => [circuit.negated_inputs, circuit.negated_outputs],
-            Direction::Decrypt => [circuit.negated_outputs, circuit.negated_inputs],
-        };
-        sides.map(|side| side.map(|negated| Operand::Const(if negated { u32::MAX } else { 0 })))
-    }
-
-    /// Whether the two read the same stored keys.
-    pub(crate) fn shares_keys_with(&self, other: &Rounds) -> bool {
-        self.early_keys == other.early_keys
-            && (0..8).all(|round| self.complements(round) == other.complements(round))
     }
 }

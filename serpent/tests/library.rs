@@ -1,327 +1,387 @@
-//! Generated libraries, compiled and run against the reference, RustCrypto's Serpent and the public files.
+//! Generated libraries, built and run: against libgcrypt, the reference and the public files, and for what they leak.
+#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
+#[path = "support/answers.rs"]
+mod answers;
+#[path = "support/built.rs"]
+mod built;
+#[path = "../../emit/tests/support/cpu.rs"]
+mod cpu;
 #[path = "../../emit/tests/support/outside.rs"]
 mod outside;
 #[path = "support/records.rs"]
 mod records;
 
-use std::fs::{self, File};
-use std::path::Path;
+use std::fs;
 use std::process::Command;
+use std::sync::OnceLock;
 
-use gatesmith_emit::Machine;
-use gatesmith_sboxes::{Catalogue, Outcome};
-use gatesmith_serpent::{ByteOrder, Direction, Library, Pool, Reference, Variant};
-use rand::{Rng, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
-use rustcrypto_serpent::Serpent;
-use rustcrypto_serpent::cipher::{BlockCipherEncrypt, KeyInit};
-use tempfile::TempDir;
+use built::Circuits::{Best, Gates, Latency};
+use built::{AVX2, AVX512, AVX512VL, BMI, Built, Circuits, Recipe, SSE2};
+use cpu::{Cpu, Job};
+use gatesmith_sboxes::{Catalogue, Op, Outcome};
+use gatesmith_serpent::ByteOrder::{Nessie, Submission};
+use gatesmith_serpent::Language::{Assembly, C};
+use gatesmith_serpent::{ByteOrder, Language, Layout, Pool, Target};
 
-/// One line for the driver, and what it must answer.
-struct Case {
-    line: String,
-    answer: String,
-}
-
-fn case(mode: char, times: u32, [key, iv, text, answer]: [&[u8]; 4]) -> Case {
-    let [key, iv, text, answer] = [key, iv, text, answer].map(hex::encode);
-    Case {
-        line: format!("{mode} {times} x{key} x{iv} x{text}\n"),
-        answer,
-    }
-}
-
-fn both_ways(key: &[u8], plain: &[u8], cipher: &[u8]) -> [Case; 2] {
-    [
-        case('e', 1, [key, &[], plain, cipher]),
-        case('d', 1, [key, &[], cipher, plain]),
-    ]
-}
-
-/// A library made by its own Makefile.
-struct Built {
-    folder: TempDir,
-    compiler: &'static str,
+fn recipe(
+    target: Target,
+    language: Language,
+    circuits: Circuits,
     order: ByteOrder,
+    compiler: &'static str,
+) -> Recipe {
+    let cpu = if target == Target::Neon {
+        Cpu::Aarch64
+    } else {
+        Cpu::Baseline
+    };
+    Recipe {
+        target,
+        language,
+        circuits,
+        order,
+        layout: Layout::Bits,
+        compiler,
+        cpu,
+    }
 }
 
-impl Built {
-    fn new(
-        pool: &Pool,
-        variant: Variant,
-        order: ByteOrder,
-        compiler: &'static str,
-    ) -> Option<Built> {
-        outside::tool(compiler)?;
-        let [encryption, decryption] =
-            [Direction::Encrypt, Direction::Decrypt].map(|d| pool.choose(d, variant).unwrap());
-        let library = Library {
-            encryption,
-            decryption,
-            order,
-            prefix: "serpent",
-            command: "a test",
-        };
-        let folder = tempfile::tempdir().unwrap();
-        for (name, text) in library.files().unwrap() {
-            fs::write(folder.path().join(name), text).unwrap();
-        }
-        let settings = [
-            format!("CC={compiler}"),
-            format!("CFLAGS=-O2 {}", outside::STRICT_C.join(" ")),
-        ];
-        outside::output(
-            outside::tool("make")?
-                .arg("-C")
-                .arg(folder.path())
-                .args(settings),
+/// What `exercise.c` prints when libgcrypt does the work.
+fn libgcrypts_digests(built: &Built) -> Option<&'static String> {
+    static DIGESTS: [OnceLock<Option<String>>; 2] = [OnceLock::new(), OnceLock::new()];
+    let order = built.recipe.order;
+    let compute = || {
+        // It comes with libgcrypt's headers.
+        outside::tool("libgcrypt-config")?;
+        let mut gcc = outside::tool("gcc")?;
+        gcc.current_dir(&built.folder)
+            .args(["exercise", "gcrypt"].map(built::source));
+        gcc.args((order == Submission).then_some("-DSUBMISSION"));
+        outside::output(gcc.args(["-O2", "-I.", "-lgcrypt", "-o", "gcrypt"]));
+        Some(outside::output(Command::new(built.path("gcrypt")).arg("0")))
+    };
+    DIGESTS[order as usize].get_or_init(compute).as_ref()
+}
+
+/// A job for `driver.c`, and what it must print.
+fn driver(built: &Built, lines: &[String]) -> (Job, String) {
+    fs::write(built.path("lines"), lines.concat()).unwrap();
+    let job = Job {
+        input: built.path("lines"),
+        ..Job::new(&built.link("driver", &["-static"]), 0)
+    };
+    (job, format!("{} lines\n", lines.len()))
+}
+
+/// The bytes of stack that the header promises to stay under.
+fn promised_stack(built: &Built) -> usize {
+    let header = fs::read_to_string(built.path("serpent.h")).unwrap();
+    let kib = header
+        .split_once("a call takes under ")
+        .unwrap()
+        .1
+        .split_once(' ')
+        .unwrap()
+        .0;
+    1024 * kib.parse::<usize>().unwrap()
+}
+
+/// Runs every path of each library through the known answers, libgcrypt's digests and the search for secrets on the stack.
+fn check(libraries: &[Built]) {
+    let vectors = outside::vectors();
+    // What a job must print, or else the number that it must stay under.
+    let mut runs: Vec<(Cpu, Job, Result<String, usize>, Recipe)> = Vec::new();
+    for built in libraries {
+        let recipe = built.recipe;
+        let mut lines = answers::from_the_reference(recipe.order);
+        lines.extend(
+            vectors
+                .iter()
+                .flat_map(|vectors| answers::from_the_files(vectors, recipe.order)),
         );
-        Some(Built {
-            folder,
-            compiler,
-            order,
-        })
-    }
-
-    /// Links one of the test's C programs with the library.
-    fn link(&self, program: &str) -> std::path::PathBuf {
-        let source =
-            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/support/{program}.c"));
-        let mut compiler = Command::new(self.compiler);
-        compiler
-            .current_dir(&self.folder)
-            .args(["-O1", "-I."])
-            .arg(source)
-            .args(["libserpent.a", "-o", program]);
-        outside::output(&mut compiler);
-        self.folder.path().join(program)
-    }
-
-    fn check(&self, cases: &[Case]) {
-        let input = self.folder.path().join("cases");
-        fs::write(
-            &input,
-            cases
-                .iter()
-                .map(|case| case.line.as_str())
-                .collect::<String>(),
-        )
-        .unwrap();
-        let answers =
-            outside::output(Command::new(self.link("driver")).stdin(File::open(input).unwrap()));
-        assert_eq!(answers.lines().count(), cases.len());
-        for (case, answer) in cases.iter().zip(answers.lines()) {
-            assert_eq!(answer, case.answer, "{} order: {}", self.order, case.line);
+        let (driver, count) = driver(built, &lines);
+        let job = |program| Job::new(&built.link(program, &["-static"]), 0);
+        let mut jobs = vec![
+            (driver, Ok(count)),
+            (job("residue"), Err(promised_stack(built))),
+        ];
+        jobs.extend(
+            libgcrypts_digests(built).map(|digests| (job("exercise"), Ok(digests.clone()))),
+        );
+        for (features, cpu) in recipe.paths() {
+            let with_features = |(job, wanted): (Job, _)| {
+                (
+                    cpu,
+                    Job {
+                        argument: features.to_string(),
+                        ..job
+                    },
+                    wanted,
+                    recipe,
+                )
+            };
+            runs.extend(jobs.iter().cloned().map(with_features));
         }
     }
-
-    /// Random keys of every length, zero to three blocks, and a key that is too long.
-    fn check_against_the_reference(&self) {
-        let rng = &mut Xoshiro256PlusPlus::seed_from_u64(2);
-        let mut cases = vec![case('e', 1, [&[0; 33], &[], &[0; 16], &[]])];
-        for (length, blocks) in
-            (0..=32).flat_map(|length| (0..4).map(move |blocks| (length, blocks)))
+    runs.sort_by_key(|run| run.0 as usize);
+    for runs in runs.chunk_by(|a, b| a.0 == b.0) {
+        let jobs: Vec<_> = runs.iter().map(|run| run.1.clone()).collect();
+        for (output, (_, job, wanted, recipe)) in
+            runs[0].0.run(&jobs).unwrap_or_default().iter().zip(runs)
         {
-            let key: Vec<u8> = (0..length).map(|_| rng.random()).collect();
-            let plain: Vec<[u8; 16]> = (0..blocks).map(|_| rng.random()).collect();
-            let reference = Reference::new(&key, self.order).unwrap();
-            let cipher: Vec<_> = plain
-                .iter()
-                .map(|&block| reference.encrypt(block))
+            let good = match wanted {
+                Ok(text) => output == text,
+                Err(limit) => output
+                    .trim()
+                    .parse()
+                    .is_ok_and(|bytes: usize| bytes < *limit),
+            };
+            let known = wanted.as_deref().unwrap_or_default();
+            let news: Vec<_> = output
+                .lines()
+                .filter(|line| !known.contains(line))
+                .take(5)
                 .collect();
-            cases.extend(both_ways(&key, &plain.concat(), &cipher.concat()));
+            assert!(good, "{recipe:?}, {job:?}: {news:#?}");
         }
-        self.check(&cases);
     }
+    libraries
+        .iter()
+        .for_each(|built| _ = check_constant_time(built));
 }
 
-/// Every single-step record of the public files, turned into `order` where it is in the other: key, plaintext, ciphertext.
-fn known_answers(vectors: &Path, order: ByteOrder) -> Vec<[Vec<u8>; 3]> {
-    let files = [
-        ("nessie/Serpent-128-128.verified.test-vectors", 1028),
-        ("nessie/Serpent-192-128.verified.test-vectors", 1156),
-        ("nessie/Serpent-256-128.verified.test-vectors", 1284),
-        ("short-keys/nettle-short-keys.vec", 5),
-        ("modes/botan-ecb.vec", 1047),
-        ("aes-submission/ecb_vk.txt", 576),
-        ("aes-submission/ecb_vt.txt", 384),
-        ("aes-submission/ecb_tbl.txt", 1536),
+/// valgrind runs neither AVX-512 nor another architecture's code.
+fn check_constant_time(built: &Built) -> Option<()> {
+    let mut paths = built.recipe.paths();
+    paths.retain(|&(_, cpu)| cpu.is_native() && cpu != Cpu::Avx512);
+    let program = paths.first().map(|_| built.link("secrets", &[]))?;
+    let valgrind = || {
+        let mut valgrind = outside::tool("valgrind")?;
+        valgrind.args(["-q", "--error-exitcode=9"]).arg(&program);
+        Some(valgrind)
+    };
+    for (features, _) in paths {
+        outside::output(valgrind()?.arg(features.to_string()));
+    }
+    if built.recipe.target == Target::Portable {
+        assert_eq!(
+            valgrind()?
+                .args(["0", "leak"])
+                .output()
+                .unwrap()
+                .status
+                .code(),
+            Some(9)
+        );
+    }
+    Some(())
+}
+
+fn build_and_check(recipes: &[Recipe]) -> Vec<Built> {
+    let libraries: Vec<_> = recipes.iter().filter_map(|recipe| recipe.build()).collect();
+    check(&libraries);
+    libraries
+}
+
+/// The records that iterate the cipher, on the fastest path.
+fn check_iterated(built: &Built) -> Option<()> {
+    let (job, count) = driver(
+        built,
+        &answers::iterated(&outside::vectors()?, built.recipe.order),
+    );
+    let features = if Cpu::Avx2.is_native() { BMI } else { 0 };
+    assert_eq!(
+        Cpu::Baseline.run(&[Job {
+            argument: features.to_string(),
+            ..job
+        }])?,
+        [count]
+    );
+    Some(())
+}
+
+/// The library finds what this processor and two older ones have, and takes no other instruction.
+fn check_dispatch(built: &Built) -> Option<()> {
+    let program = built.link("features", &["-static", "-pthread"]);
+    let found = |command: &mut Command| outside::output(command).trim().parse::<u32>().unwrap();
+    let own = found(&mut Command::new(&program));
+    assert_eq!(own & AVX2 != 0, is_x86_feature_detected!("avx2"));
+    assert_eq!(own & AVX512 != 0, is_x86_feature_detected!("avx512f"));
+    assert!(own & AVX512VL == 0 || is_x86_feature_detected!("avx512vl"));
+    for (model, features) in [
+        ("qemu64", SSE2),
+        ("Haswell", SSE2 | BMI | AVX2),
+        ("Haswell,-xsave", SSE2 | BMI),
+    ] {
+        assert_eq!(
+            found(
+                outside::tool("qemu-x86_64")?
+                    .args(["-cpu", model])
+                    .arg(&program)
+            ),
+            features,
+            "{model}"
+        );
+    }
+    Some(())
+}
+
+/// It links into a shared object with no relocation in its code, and every object is marked and can be unwound.
+fn check_objects(built: &Built) -> Option<()> {
+    let options = [
+        "-shared",
+        "-Wl,-z,text,--whole-archive",
+        "libserpent.a",
+        "-Wl,--no-whole-archive",
+        "-o",
+        "libserpent.so",
     ];
-    let mut answers = Vec::new();
-    for (file, count) in files {
-        let reversed = file.starts_with("aes") != (order == ByteOrder::Submission);
-        for record in records::read(&vectors.join("serpent").join(file), count) {
-            let fields = [record.key(), record.plain(), record.cipher()];
-            answers.push(fields.map(|bytes| {
-                if reversed {
-                    bytes.into_iter().rev().collect()
-                } else {
-                    bytes
-                }
-            }));
+    outside::output(built.compiler().args(options));
+    let readelf = |options: &[&str], file: &str| {
+        Some(outside::output(
+            outside::tool("readelf")?
+                .args(options)
+                .arg(built.path(file)),
+        ))
+    };
+    let objects = readelf(&["-W", "--notes", "--sections"], "libserpent.a")?;
+    let marks = if built.recipe.target == Target::Neon {
+        "BTI, PAC"
+    } else {
+        "IBT, SHSTK"
+    };
+    for object in objects.split("\nFile: ").skip(1) {
+        for wanted in [marks, ".note.GNU-stack", ".eh_frame"] {
+            assert!(object.contains(wanted), "no {wanted} in {object}");
         }
+        assert!(
+            !object
+                .lines()
+                .any(|line| line.contains(".note.GNU-stack") && line.contains(" X "))
+        );
     }
-    answers
+    let symbols = readelf(&["-W", "--dyn-syms"], "libserpent.so")?;
+    assert_eq!(symbols.matches(" serpent_").count(), 9, "{symbols}");
+    assert!(!symbols.contains("alloc"));
+    Some(())
 }
 
 #[test]
-fn the_reference_agrees_with_rustcrypto() {
-    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(1);
-    for length in (16..=32).cycle().take(170) {
-        let (key, plain): ([u8; 32], [u8; 16]) = rng.random();
-        let mut theirs = plain.into();
-        Serpent::new_from_slice(&key[..length])
-            .unwrap()
-            .encrypt_block(&mut theirs);
-        let ours = Reference::new(&key[..length], ByteOrder::Nessie).unwrap();
-        assert_eq!(ours.encrypt(plain)[..], theirs[..]);
-        assert_eq!(ours.decrypt(theirs.into()), plain);
-
-        let reversed: Vec<u8> = key[..length].iter().rev().copied().collect();
-        let turn = |block: [u8; 16]| u128::from_le_bytes(block).to_be_bytes();
-        let tnepres = Reference::new(&reversed, ByteOrder::Submission).unwrap();
-        assert_eq!(tnepres.encrypt(turn(plain)), turn(theirs.into()));
+fn x86_64_in_assembly() {
+    let recipes = [
+        (Best, Nessie, "gcc"),
+        (Latency, Submission, "clang"),
+        (Gates, Nessie, "clang"),
+    ];
+    let libraries = build_and_check(&recipes.map(|(circuits, order, compiler)| {
+        recipe(Target::X86_64, Assembly, circuits, order, compiler)
+    }));
+    for built in libraries.iter().take(2) {
+        check_iterated(built);
+        check_dispatch(built);
+        check_objects(built);
     }
-    assert!(Reference::new(&[0; 33], ByteOrder::Nessie).is_none());
 }
 
 #[test]
-fn the_reference_passes_the_public_files() {
-    let Some(vectors) = outside::vectors() else {
-        return;
+fn x86_64_in_c() {
+    let recipes = [
+        (Best, Nessie, "clang"),
+        (Latency, Nessie, "gcc"),
+        (Gates, Submission, "gcc"),
+    ];
+    build_and_check(
+        &recipes.map(|(circuits, order, compiler)| {
+            recipe(Target::X86_64, C, circuits, order, compiler)
+        }),
+    );
+}
+
+#[test]
+fn each_x86_target_alone() {
+    let narrower = |layout, recipe| Recipe { layout, ..recipe };
+    build_and_check(&[
+        recipe(Target::Scalar, Assembly, Gates, Submission, "gcc"),
+        recipe(Target::Scalar, C, Best, Nessie, "clang"),
+        recipe(Target::Sse2, Assembly, Latency, Nessie, "gcc"),
+        narrower(
+            Layout::Words,
+            recipe(Target::Sse2, C, Best, Submission, "clang"),
+        ),
+        narrower(
+            Layout::Bytes,
+            recipe(Target::Avx2, Assembly, Best, Submission, "gcc"),
+        ),
+        narrower(
+            Layout::Words,
+            recipe(Target::Avx2, C, Gates, Nessie, "clang"),
+        ),
+        recipe(Target::Avx512, Assembly, Gates, Nessie, "gcc"),
+        recipe(Target::Avx512, C, Latency, Submission, "clang"),
+    ]);
+}
+
+#[test]
+fn neon_in_assembly() {
+    let recipes = [
+        (Best, Nessie, "gcc"),
+        (Latency, Submission, "clang"),
+        (Gates, Nessie, "clang"),
+    ];
+    let libraries = build_and_check(&recipes.map(|(circuits, order, compiler)| {
+        recipe(Target::Neon, Assembly, circuits, order, compiler)
+    }));
+    libraries
+        .iter()
+        .take(2)
+        .for_each(|built| _ = check_objects(built));
+}
+
+#[test]
+fn neon_in_c() {
+    let recipes = [
+        (Best, Nessie, "clang"),
+        (Latency, Nessie, "gcc"),
+        (Gates, Submission, "clang"),
+    ];
+    build_and_check(
+        &recipes
+            .map(|(circuits, order, compiler)| recipe(Target::Neon, C, circuits, order, compiler)),
+    );
+}
+
+#[test]
+fn portable_c_of_either_endianness() {
+    let portable = |circuits, order, compiler, cpu| Recipe {
+        cpu,
+        ..recipe(Target::Portable, C, circuits, order, compiler)
     };
-    for [key, plain, cipher] in known_answers(&vectors, ByteOrder::Nessie) {
-        let reference = Reference::new(&key, ByteOrder::Nessie).unwrap();
-        let ours: Vec<_> = plain
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&block| reference.encrypt(block))
-            .collect();
-        assert_eq!(ours.concat(), cipher);
-    }
+    build_and_check(&[
+        portable(Best, Nessie, "gcc", Cpu::Baseline),
+        portable(Gates, Submission, "clang", Cpu::Baseline),
+        portable(Latency, Nessie, "gcc", Cpu::S390x),
+        portable(Gates, Submission, "gcc", Cpu::S390x),
+    ]);
 }
 
 #[test]
-fn every_variant_is_right_under_both_compilers_and_in_both_orders() {
-    let (pool, vectors) = (Pool::shipped().unwrap(), outside::vectors());
-    let best = Variant::Best(Machine::named("zen3").unwrap());
-    let orders = [ByteOrder::Nessie, ByteOrder::Submission];
-    for (variant, compilers) in [
-        (Variant::Gates, ["gcc", "clang"]),
-        (Variant::Latency, ["clang", "gcc"]),
-        (best, ["gcc", "clang"]),
-    ] {
-        for (order, compiler) in orders.into_iter().zip(compilers) {
-            let Some(built) = Built::new(&pool, variant, order, compiler) else {
-                continue;
-            };
-            built.check_against_the_reference();
-            if let Some(vectors) = &vectors {
-                let answers = known_answers(vectors, order);
-                let cases = answers
-                    .iter()
-                    .flat_map(|[key, plain, cipher]| both_ways(key, plain, cipher));
-                built.check(&cases.collect::<Vec<_>>());
-            }
-        }
-    }
-}
-
-#[test]
-fn iterated_and_monte_carlo_records_pass() {
-    let Some(vectors) = outside::vectors().map(|folder| folder.join("serpent")) else {
-        return;
-    };
-    let pool = Pool::shipped().unwrap();
-    let Some(built) = Built::new(&pool, Variant::Latency, ByteOrder::Nessie, "cc") else {
-        return;
-    };
-    let mut cases = Vec::new();
-    for (bits, count) in [(128, 1028), (192, 1156), (256, 1284)] {
-        for record in records::read(
-            &vectors.join(format!("nessie/Serpent-{bits}-128.verified.test-vectors")),
-            count,
-        ) {
-            let last = record.get(&["iterated 1000 times"]);
-            cases.extend(
-                last.map(|last| case('e', 1000, [&record.key(), &[], &record.plain(), &last])),
-            );
-        }
-    }
-    assert!(cases.len() > 1700);
-    built.check(&cases);
-
-    let Some(built) = Built::new(&pool, Variant::Latency, ByteOrder::Submission, "cc") else {
-        return;
-    };
-    for (file, mode) in [
-        ("ecb_e_m", 'e'),
-        ("ecb_d_m", 'd'),
-        ("cbc_e_m", 'E'),
-        ("cbc_d_m", 'D'),
-    ] {
-        let to_case = |record: &records::Record| {
-            let (from, to) = if file.contains("_e_") {
-                (record.plain(), record.cipher())
-            } else {
-                (record.cipher(), record.plain())
-            };
-            case(
-                mode,
-                10_000,
-                [
-                    &record.key(),
-                    &record.get(&["iv"]).unwrap_or_default(),
-                    &from,
-                    &to,
-                ],
-            )
-        };
-        let records = records::read(&vectors.join(format!("aes-submission/{file}.txt")), 1200);
-        built.check(&records.iter().map(to_case).collect::<Vec<_>>());
-    }
-}
-
-#[test]
-fn circuits_with_other_gates_and_free_nots_make_a_right_library() {
+fn circuits_of_any_one_kind_make_a_right_library() {
     let kinds: [fn(&Outcome) -> bool; 2] = [
         |result| result.problem.free_not,
-        |result| result.problem.gates.contains(gatesmith_sboxes::Op::Lut3),
+        |result| result.problem.gates.contains(Op::Lut3),
     ];
-    for kind in kinds {
+    let build = |kind: fn(&Outcome) -> bool| {
         let is_serpent = |result: &&Outcome| Pool::new(std::slice::from_ref(result)).is_ok();
-        let results: Vec<_> = Catalogue::shipped()
-            .entries()
-            .iter()
+        let entries = Catalogue::shipped().entries().iter();
+        let results: Vec<_> = entries
+            .filter(|result| kind(result))
             .filter(is_serpent)
-            .filter(|r| kind(r))
             .cloned()
             .collect();
-        let pool = Pool::new(&results).unwrap();
+        let pool = Box::leak(Box::new(Pool::new(results.leak()).unwrap()));
         assert!(pool.filled_in().is_empty());
-        if let Some(built) = Built::new(&pool, Variant::Latency, ByteOrder::Nessie, "cc") {
-            built.check_against_the_reference();
-        }
-    }
-}
-
-#[test]
-fn no_branch_or_address_depends_on_a_secret() {
-    let Some(mut valgrind) = outside::tool("valgrind") else {
-        return;
+        recipe(Target::X86_64, Assembly, Gates, Nessie, "gcc").build_from(pool)
     };
-    if let Some(built) = Built::new(
-        &Pool::shipped().unwrap(),
-        Variant::Latency,
-        ByteOrder::Nessie,
-        "gcc",
-    ) {
-        outside::output(
-            valgrind
-                .args(["-q", "--error-exitcode=1"])
-                .arg(built.link("secrets")),
-        );
-    }
+    check(&kinds.into_iter().filter_map(build).collect::<Vec<_>>());
 }

@@ -7,17 +7,13 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use gatesmith_emit::Machine;
 use gatesmith_sboxes::Outcome;
-use gatesmith_serpent::{ByteOrder, Direction, Library, Pool, Variant};
+use gatesmith_serpent::{
+    ByteOrder, Direction, Language, Layout, Library, Platform, Pool, Target, Variant,
+};
 
 use crate::exit::Exit;
 use crate::input;
 use crate::output::{note, print, printable, save};
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Language {
-    /// Portable C99
-    C,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum VariantName {
@@ -45,26 +41,29 @@ impl VariantName {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Target {
-    /// Any processor, of either byte order
-    Portable,
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum LanguageName {
+    /// C, with intrinsics for vectors
+    C,
+    /// The rounds in assembly, for ELF systems; the modes stay in C
+    Asm,
 }
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   gatesmith serpent -o out && make -C out check
   gatesmith serpent -o out --variant gates --prefix tnepres --byte-order submission
-  gatesmith serpent -o out --machine cortex-m4
+  gatesmith serpent -o out --target avx2 --lang c
+  gatesmith serpent -o out --target portable --machine cortex-m4
   gatesmith search serpent --fresh -o mine.json && gatesmith serpent -o out --circuits mine.json")]
 pub struct Args {
-    /// The folder for serpent.h, serpent.c, self_test.c and a Makefile
+    /// The folder for serpent.h, the sources and a Makefile
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// What to choose the circuits for
+    /// What to choose the circuits of single blocks for
     #[arg(long, value_enum, ignore_case = true, default_value_t = VariantName::Best)]
     variant: VariantName,
-    /// The machine of `--variant best` [default: zen3, or neoverse-v2 on AArch64]
+    /// The machine of `--variant best` [default: neoverse-v2 for neon, otherwise zen3]
     #[arg(long, value_name = "NAME|FILE")]
     machine: Option<String>,
     /// Take the circuits from this result file, for each S-box that it has
@@ -76,12 +75,15 @@ pub struct Args {
     /// nessie (the least significant byte first, as in libgcrypt) or submission
     #[arg(long, value_name = "ORDER", default_value_t = ByteOrder::Nessie)]
     byte_order: ByteOrder,
-    /// What the code runs on
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Target::Portable)]
+    /// portable, x86-64 (with every vector set), x86-64-scalar, sse2, avx2, avx512 or neon
+    #[arg(long, default_value_t = Target::NATIVE)]
     target: Target,
-    /// The language
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Language::C)]
-    lang: Language,
+    /// The language [default: asm on Linux if the target has it, otherwise c]
+    #[arg(long, value_enum, ignore_case = true)]
+    lang: Option<LanguageName>,
+    /// The widest layout for long messages: words, bytes or bits. Narrower ones take less stack.
+    #[arg(long, default_value_t = Layout::Bits)]
+    layout: Layout,
 }
 
 /// The shipped machine that is most like this one.
@@ -134,9 +136,16 @@ impl Circuits {
 }
 
 impl Args {
+    fn language(&self) -> Language {
+        match self.lang {
+            Some(LanguageName::Asm) => Language::Assembly,
+            None if cfg!(target_os = "linux") && self.target.has_assembly() => Language::Assembly,
+            _ => Language::C,
+        }
+    }
+
     /// Everything that the files depend on, defaults included.
     fn command(&self, machine: &Machine) -> Result<String> {
-        let (Target::Portable, Language::C) = (self.target, self.lang);
         let options = [
             ("--variant", Some(self.variant.name())),
             (
@@ -149,10 +158,22 @@ impl Args {
                     .as_ref()
                     .map(|path| path.display().to_string()),
             ),
+            (
+                "--layout",
+                (self.layout != Layout::Bits).then(|| self.layout.to_string()),
+            ),
             ("--prefix", Some(self.prefix.clone())),
             ("--byte-order", Some(self.byte_order.to_string())),
         ];
-        let mut command = "gatesmith serpent -o DIR --target portable --lang c".to_owned();
+        let language = if self.language() == Language::C {
+            "c"
+        } else {
+            "asm"
+        };
+        let mut command = format!(
+            "gatesmith serpent -o DIR --target {} --lang {language}",
+            self.target
+        );
         for (option, value) in options {
             if let Some(value) = value {
                 command += &format!(" {option} {}", shlex::try_quote(&value)?);
@@ -167,7 +188,12 @@ pub fn run(args: Args) -> Result<Exit> {
         args.machine.is_none() || args.variant == VariantName::Best,
         "--machine applies only to --variant best"
     );
-    let machine = read_machine(args.machine.as_deref().unwrap_or(HOME_MACHINE))?;
+    let usual = if args.target == Target::Neon {
+        "neoverse-v2"
+    } else {
+        "zen3"
+    };
+    let machine = read_machine(args.machine.as_deref().unwrap_or(usual))?;
     let circuits = Circuits::read(args.circuits.as_deref())?;
     let pool = circuits.pool()?;
     let choose = |direction| {
@@ -179,11 +205,17 @@ pub fn run(args: Args) -> Result<Exit> {
     let files = Library {
         encryption,
         decryption,
+
         order: args.byte_order,
         prefix: &args.prefix,
         command,
     }
-    .files()?;
+    .files_for(&Platform {
+        target: args.target,
+        language: args.language(),
+        layout: args.layout,
+        pool: &pool,
+    })?;
 
     // A folder such as `.` may well have a Makefile of its own.
     let folder = args.output.display();

@@ -13,6 +13,11 @@ use crate::passes::expand_lut3;
 /// overlap a table. Tables that the program leaves open must be in scope under their names, and `<stdint.h>` included. A
 /// temporary is used again as soon as its value is dead, so there are no more than the program's order needs.
 pub fn body(program: &Program, input: &str, output: &str) -> String {
+    typed_body(program, "uint32_t", input, output)
+}
+
+/// As [`body`], with temporaries of another type, such as a vector of words in GNU C.
+pub fn typed_body(program: &Program, word_type: &str, input: &str, output: &str) -> String {
     let program = &expand_lut3(program);
     let mut printer = Printer {
         program,
@@ -48,7 +53,7 @@ pub fn body(program: &Program, input: &str, output: &str) -> String {
         .map(|number| format!("t{number}"))
         .collect();
     for row in names.chunks(16) {
-        let _ = writeln!(text, "    uint32_t {};", row.join(", "));
+        let _ = writeln!(text, "    {word_type} {};", row.join(", "));
     }
     text + &printer.text
 }

@@ -3,7 +3,7 @@
 mod body;
 mod sboxes;
 
-pub use body::body;
+pub use body::{body, typed_body};
 pub use sboxes::sbox_functions;
 
 /// Makes any text harmless in a comment of C or make: bytes that could end or continue one become `%XX`.

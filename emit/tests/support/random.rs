@@ -1,4 +1,5 @@
 //! Seeded random programs that use every operation.
+#![allow(dead_code, reason = "each test program uses its own part")]
 
 use gatesmith_emit::{Builder, Op, Operand, Program, Table};
 use rand::seq::IndexedRandom;

@@ -1,4 +1,5 @@
 //! Reads the public known-answer files: NESSIE's, the AES submissions' and Botan's.
+#![allow(dead_code, reason = "each test program uses its own part")]
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -13,6 +14,10 @@ impl Record {
             .iter()
             .find_map(|&name| self.0.get(name))
             .map(|text| hex::decode(text).unwrap())
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
     }
 
     pub fn key(&self) -> Vec<u8> {
