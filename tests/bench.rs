@@ -73,7 +73,7 @@ fn a_quick_run_times_all_five_and_its_page_works_in_chromium() {
     };
     scratch.run("show serpent-s3 --max-depth 4 -o '<script>&mine.json'");
     let tables = scratch.run(
-        "bench --quick --only generated,finalists --variant gates --circuits '<script>&mine.json' \
+        "bench --quick --only generated,finalists --variant gates --target portable --circuits '<script>&mine.json' \
          -o report.json --html page.html --svg chart.svg",
     );
     for part in [
@@ -107,9 +107,7 @@ fn a_quick_run_times_all_five_and_its_page_works_in_chromium() {
     // The user's circuit for S3 is shallower and larger than the catalogue's smallest.
     let design = |name: &str| {
         let mut predictions = report["predictions"].as_array().unwrap().iter();
-        let chained = &predictions
-            .find(|each| each["implementation"] == name)
-            .expect(name)["chained"];
+        let chained = predictions.find(|each| each["implementation"] == name && each["blocks"] == "chained").expect(name);
         assert!(chained["predicted"].is_number() && chained["measured"].is_number());
         ["gates", "depth"].map(|field| chained[field].as_u64().unwrap())
     };
@@ -141,6 +139,25 @@ fn a_quick_run_times_all_five_and_its_page_works_in_chromium() {
         "fetched": 0,
     });
     assert_eq!(seen, expected);
+}
+
+#[test]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn every_target_that_the_processor_runs_is_generated_and_timed() {
+    let Some(scratch) = with_compiler() else {
+        return;
+    };
+    let report = report(&scratch, "--quick --only generated --variant gates --method aoki-lipmaa --machine zen3");
+    assert_eq!(report["excluded"], json!([]));
+    let mut expected = set(["portable C, gates", "x86-64 asm, gates", "x86-64-scalar asm, gates", "sse2 asm, gates"]);
+    let has_avx2 = is_x86_feature_detected!("avx2");
+    expected.extend(has_avx2.then(|| "avx2 asm, gates".into()));
+    expected.extend(is_x86_feature_detected!("avx512f").then(|| "avx512 asm, gates".into()));
+    let own = format!("{} asm, all on gates", if has_avx2 { "avx2" } else { "sse2" });
+    expected.insert(own.clone());
+    assert_eq!(distinct(&report["rows"], &["implementation"]), expected.iter().map(|name| format!("generated {name}")).collect());
+    assert!(distinct(&report["predictions"], &["implementation", "blocks", "gates"]).contains(&format!("generated {own} bulk 116")));
+    scratch.ends("bench --target neon", 2, "this processor cannot run the target neon");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use gatesmith_emit::Machine;
-use gatesmith_serpent::{Pool, Variant};
+use gatesmith_serpent::{Pool, Target, Variant};
 use rayon::prelude::*;
 
 use crate::compiler::Compiler;
@@ -36,6 +36,8 @@ pub struct Contest<'a> {
     pub circuits: Vec<Circuits<'a>>,
     /// The variants to generate, by name.
     pub variants: Vec<(String, Variant<'a>)>,
+    /// The targets to generate them for.
+    pub targets: Vec<Target>,
     /// The model of scalar code that predicts cycles.
     pub machine: &'a Machine,
     /// The processor to pin to, by default the one that the contest starts on.

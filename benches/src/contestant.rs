@@ -13,7 +13,7 @@ use crate::worker::{self, Absent, Listed, Worker};
 
 pub(crate) struct Contestant {
     pub identity: Identity,
-    pub design: Option<Design>,
+    pub design: Design,
     worker: Worker,
     records: Vec<Record>,
     /// Every calibration, in ticks for each core cycle.

@@ -1,6 +1,10 @@
 //! The processor that the contest runs on.
 
 use gatesmith_emit::Machine;
+use gatesmith_serpent::Target;
+
+/// Whether the system takes our assembly, which is for ELF.
+pub(crate) const ASSEMBLES: bool = cfg!(target_os = "linux");
 
 fn cpu_fact(name: &str) -> Option<String> {
     let text = std::fs::read_to_string("/proc/cpuinfo").ok()?;
@@ -46,6 +50,17 @@ pub(crate) fn has(feature: &str) -> bool {
         #[cfg(target_arch = "aarch64")]
         "aes" => std::arch::is_aarch64_feature_detected!("aes"),
         _ => false,
+    }
+}
+
+/// Whether a library for this target would use its instructions here.
+pub(crate) fn runs(target: Target) -> bool {
+    match target {
+        Target::Portable => true,
+        Target::X86_64 | Target::Scalar | Target::Sse2 => Target::NATIVE == Target::X86_64,
+        Target::Avx2 => has("avx2"),
+        Target::Avx512 => has("avx512"),
+        Target::Neon => Target::NATIVE == Target::Neon,
     }
 }
 

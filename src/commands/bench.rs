@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use gatesmith_benches::{Contest, Group, Method, Observer, Report, closest_machine};
+use gatesmith_serpent::Target;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::serpent::{Circuits, VariantName, read_machine};
@@ -64,6 +65,9 @@ pub struct Args {
         help_heading = "Contestants"
     )]
     variant: Vec<VariantName>,
+    /// Generate only these targets [default: all that this processor runs]
+    #[arg(long, value_delimiter = ',', help_heading = "Contestants")]
+    target: Vec<Target>,
     /// The model for `best` and for predictions [default: the shipped one most like this processor]
     #[arg(long, value_name = "NAME|FILE", help_heading = "Contestants")]
     machine: Option<String>,
@@ -156,6 +160,7 @@ pub fn run(args: Args) -> Result<Exit> {
         variants: variants
             .map(|name| (name.name(), name.on(machine)))
             .collect(),
+        targets: args.target.clone(),
         machine,
         cpu: args.cpu,
     };

@@ -1,19 +1,23 @@
 //! MARS, RC6, Rijndael and Twofish.
 
+use gatesmith_emit::kernel::{Isa, Kernel, Order, assembly};
 use gatesmith_emit::{Machine, Program};
 use gatesmith_serpent::{Finalist, Pool, Variant};
 
 use super::{Design, Entry, Group, Prediction, embedded};
 use crate::cipher::Cipher;
+use crate::host;
+use crate::report::name_of;
 
 const RIVALS: [Cipher; 4] = [Cipher::Mars, Cipher::Rc6, Cipher::Rijndael, Cipher::Twofish];
 
 pub(super) fn entries(machine: &Machine) -> Vec<Entry> {
-    let entry = |cipher| Entry {
-        design: design(&program(cipher), machine),
-        ..in_c(cipher)
+    let both = |cipher| {
+        let design = design(&program(cipher), machine);
+        let entries = [in_c(cipher)].into_iter().chain(in_assembly(cipher));
+        entries.map(move |entry| Entry { design: design.clone(), ..entry })
     };
-    RIVALS.map(entry).into()
+    RIVALS.into_iter().flat_map(both).collect()
 }
 
 /// Its encryption under a 128-bit key.
@@ -26,17 +30,13 @@ fn program(cipher: Cipher) -> Program {
 }
 
 /// All of these take one block at a time, so the schedule is the prediction for bulk as well.
-fn design(program: &Program, machine: &Machine) -> Option<Design> {
-    let cycles = machine.lower(program).ok()?.schedule().cycles;
-    let chained = Prediction {
+fn design(program: &Program, machine: &Machine) -> Design {
+    let prediction = machine.lower(program).ok().map(|lowered| Prediction {
         gates: None,
         depth: None,
-        predicted: Some(cycles.into()),
-    };
-    Some(Design {
-        bulk: chained.clone(),
-        chained,
-    })
+        predicted: Some(lowered.schedule().cycles.into()),
+    });
+    Design { chained: prediction.clone(), bulk: prediction }
 }
 
 /// The cipher's C as `cipher.h`, with what it includes.
@@ -73,4 +73,27 @@ pub(crate) fn in_c(cipher: Cipher) -> Entry {
         portable_c: true,
         ..Entry::new("portable C", Group::Finalists, files)
     }
+}
+
+/// Its program through our back end, on x86-64.
+pub(crate) fn in_assembly(cipher: Cipher) -> Option<Entry> {
+    if !host::ASSEMBLES || !cfg!(target_arch = "x86_64") {
+        return None;
+    }
+    let isa = if host::has("bmi") { Isa::Bmi } else { Isa::X86_64 };
+    let order = match std::env::var("ORD").ok().map(|v| v.parse::<i32>().unwrap()) { Some(w) => Order { window: w.unsigned_abs() as usize / 10, width: w.unsigned_abs() as usize % 10, urgent_first: w < 0 }, None => Order::SOURCE };
+    let kernel = Kernel::compile("encrypt_words", &program(cipher), isa, order).expect("scalar code takes any program");
+    let settings = format!(
+        "#define BENCH_CIPHER {:?}\n#define BENCH_{}\n#define BENCH_SLOTS {}\n",
+        name_of(cipher),
+        name_of(cipher).to_uppercase(),
+        kernel.slots()
+    );
+    let mut files = headers(cipher);
+    files.extend([
+        ("settings.h".into(), settings),
+        ("rounds.S".into(), assembly(&[kernel])?),
+        embedded!("adapters/assembly.c"),
+    ]);
+    Some(Entry { cipher: Some(cipher), ..Entry::new("x86-64 asm", Group::Finalists, files) })
 }

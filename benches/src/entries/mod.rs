@@ -14,7 +14,7 @@ use crate::contest::Contest;
 use crate::report::Excluded;
 
 #[cfg(test)]
-pub(crate) use finalists::in_c;
+pub(crate) use finalists::{in_assembly, in_c};
 
 /// The name and the text of a file under `c/`.
 macro_rules! embedded {
@@ -65,12 +65,12 @@ impl Source {
 }
 
 /// What was known of an entry before it ran.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Design {
     /// One block at a time, each waiting for the last.
-    pub chained: Prediction,
+    pub chained: Option<Prediction>,
     /// Many blocks at once.
-    pub bulk: Prediction,
+    pub bulk: Option<Prediction>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -91,7 +91,7 @@ pub(crate) struct Entry {
     pub cipher: Option<Cipher>,
     /// Whether it is our own portable C, in which the contest of 2000 is rerun like for like.
     pub portable_c: bool,
-    pub design: Option<Design>,
+    pub design: Design,
     /// The name and the text of each.
     pub files: Vec<(String, String)>,
     pub sources: Vec<Source>,
@@ -113,7 +113,7 @@ impl Entry {
             group,
             cipher: None,
             portable_c: false,
-            design: None,
+            design: Design::default(),
             sources: compiled.map(|(name, _)| Source::new(name)).collect(),
             files,
             spares: Vec::new(),

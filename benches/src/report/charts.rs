@@ -312,19 +312,7 @@ fn fronts() -> Drawing {
 }
 
 fn predictions(report: &Report) -> Option<Drawing> {
-    let points: Vec<_> = report
-        .predictions
-        .iter()
-        .flat_map(|each| {
-            [
-                (&each.identity, &each.chained, "chained"),
-                (&each.identity, &each.bulk, "bulk"),
-            ]
-        })
-        .filter_map(|(who, outcome, path)| {
-            Some((who, path, outcome.expected.predicted?, outcome.measured))
-        })
-        .collect();
+    let points: Vec<_> = report.predictions.iter().filter_map(|each| Some((&each.identity, each.blocks, each.expected.predicted?, each.measured))).collect();
     points.first()?;
     let values = || {
         points

@@ -94,12 +94,8 @@ pub(crate) struct Row {
 struct Comparison {
     #[serde(flatten)]
     identity: Identity,
-    chained: Outcome,
-    bulk: Outcome,
-}
-
-#[derive(Debug, Serialize)]
-struct Outcome {
+    /// `chained` or `bulk`.
+    blocks: &'static str,
     #[serde(flatten)]
     expected: Prediction,
     measured: f64,
@@ -192,27 +188,19 @@ impl Report {
         excluded: Vec<Excluded>,
     ) -> Report {
         let rows: Vec<_> = contestants.iter().flat_map(Contestant::rows).collect();
-        let compare = |contestant: &Contestant| {
-            let (design, identity) = (contestant.design.clone()?, contestant.identity.clone());
-            let outcome = |expected, measure| {
-                let row = shown(&rows, measure).find(|row| row.identity == identity)?;
-                Some(Outcome {
-                    expected,
-                    measured: row.value,
-                    spread: row.spread,
-                })
-            };
-            Some(Comparison {
-                chained: outcome(design.chained, CHAINED.measure)?,
-                bulk: outcome(design.bulk, BULK.measure)?,
-                identity,
-            })
-        };
+        let mut predictions = Vec::new();
+        for (blocks, event) in [("chained", CHAINED), ("bulk", BULK)] {
+            predictions.extend(contestants.iter().filter_map(|Contestant { identity, design, .. }| {
+                let expected = if blocks == "bulk" { &design.bulk } else { &design.chained };
+                let row = shown(&rows, event.measure).find(|row| row.identity == *identity)?;
+                Some(Comparison { identity: identity.clone(), blocks, expected: expected.clone()?, measured: row.value, spread: row.spread })
+            }));
+        }
         Report {
             format: 1,
             setting,
             rankings: ranking::rank(&rows),
-            predictions: contestants.iter().filter_map(compare).collect(),
+            predictions,
             rows,
             excluded,
         }

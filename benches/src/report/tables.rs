@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::ranking::{BULK, CHAINED, Field, Ranking};
-use super::{Comparison, Outcome, Report, Row, SHOWN_KEY_BITS, figure};
+use super::{Comparison, Report, Row, SHOWN_KEY_BITS, figure};
 use crate::entries::Group;
 use crate::method::Operation::{Decrypt, Encrypt, KeyAndEncrypt, KeyDecrypt, KeyEncrypt};
 use crate::method::{
@@ -124,32 +124,16 @@ impl Report {
     }
 
     fn variants(&self) -> Table {
-        let line = |comparison: &Comparison, path: &str, outcome: &Outcome| {
-            let counts = [outcome.expected.gates, outcome.expected.depth]
-                .map(|count| or_dash(count.map(|n| n.to_string())));
-            let cycles = [
-                or_dash(outcome.expected.predicted.map(figure)),
-                figure(outcome.measured),
-                percent(outcome.spread),
-            ];
-            [
-                &[path.to_owned(), comparison.identity.implementation.clone()][..],
-                &counts,
-                &cycles,
-            ]
-            .concat()
+        let line = |Comparison { identity, blocks, expected, measured, spread }: &Comparison| {
+            let counts = [expected.gates, expected.depth].map(|count| or_dash(count.map(|n| n.to_string())));
+            let cycles = [or_dash(expected.predicted.map(figure)), figure(*measured), percent(*spread)];
+            [&[blocks.to_string(), identity.implementation.clone()][..], &counts, &cycles].concat()
         };
-        let generated = || {
-            self.predictions
-                .iter()
-                .filter(|comparison| comparison.identity.group == Group::Generated)
-        };
-        let chained =
-            generated().map(|comparison| line(comparison, "chained", &comparison.chained));
+        let generated = self.predictions.iter().filter(|comparison| comparison.identity.group == Group::Generated);
         Table {
             title: "Gate count against latency: the eight S-boxes that encrypt, summed, and cycles a block".into(),
             header: ["blocks", "Serpent", "gates", "depth", "predicted", "measured", "spread"].map(String::from).into(),
-            rows: chained.chain(generated().map(|comparison| line(comparison, "bulk", &comparison.bulk))).collect(),
+            rows: generated.map(line).collect(),
         }
     }
 
