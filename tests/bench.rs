@@ -107,7 +107,9 @@ fn a_quick_run_times_all_five_and_its_page_works_in_chromium() {
     // The user's circuit for S3 is shallower and larger than the catalogue's smallest.
     let design = |name: &str| {
         let mut predictions = report["predictions"].as_array().unwrap().iter();
-        let chained = predictions.find(|each| each["implementation"] == name && each["blocks"] == "chained").expect(name);
+        let chained = predictions
+            .find(|each| each["implementation"] == name && each["blocks"] == "chained")
+            .expect(name);
         assert!(chained["predicted"].is_number() && chained["measured"].is_number());
         ["gates", "depth"].map(|field| chained[field].as_u64().unwrap())
     };
@@ -147,17 +149,44 @@ fn every_target_that_the_processor_runs_is_generated_and_timed() {
     let Some(scratch) = with_compiler() else {
         return;
     };
-    let report = report(&scratch, "--quick --only generated --variant gates --method aoki-lipmaa --machine zen3");
+    let report = report(
+        &scratch,
+        "--quick --only generated --variant gates --method aoki-lipmaa --machine zen3",
+    );
     assert_eq!(report["excluded"], json!([]));
-    let mut expected = set(["portable C, gates", "x86-64 asm, gates", "x86-64-scalar asm, gates", "sse2 asm, gates"]);
+    let mut expected = set([
+        "portable C, gates",
+        "x86-64 asm, gates",
+        "x86-64-scalar asm, gates",
+        "sse2 asm, gates",
+    ]);
     let has_avx2 = is_x86_feature_detected!("avx2");
     expected.extend(has_avx2.then(|| "avx2 asm, gates".into()));
     expected.extend(is_x86_feature_detected!("avx512f").then(|| "avx512 asm, gates".into()));
-    let own = format!("{} asm, all on gates", if has_avx2 { "avx2" } else { "sse2" });
+    let own = format!(
+        "{} asm, all on gates",
+        if has_avx2 { "avx2" } else { "sse2" }
+    );
     expected.insert(own.clone());
-    assert_eq!(distinct(&report["rows"], &["implementation"]), expected.iter().map(|name| format!("generated {name}")).collect());
-    assert!(distinct(&report["predictions"], &["implementation", "blocks", "gates"]).contains(&format!("generated {own} bulk 116")));
-    scratch.ends("bench --target neon", 2, "this processor cannot run the target neon");
+    assert_eq!(
+        distinct(&report["rows"], &["implementation"]),
+        expected
+            .iter()
+            .map(|name| format!("generated {name}"))
+            .collect()
+    );
+    assert!(
+        distinct(
+            &report["predictions"],
+            &["implementation", "blocks", "gates"]
+        )
+        .contains(&format!("generated {own} bulk 116"))
+    );
+    scratch.ends(
+        "bench --target neon",
+        2,
+        "this processor cannot run the target neon",
+    );
 }
 
 #[test]
@@ -296,6 +325,31 @@ fn reference_packages_are_identified_and_the_bad_ones_do_not_stop_the_rest() {
         "bench --quick --only reference --reference all/wrong",
         2,
         "nothing to time; reference all/wrong/API.C: wrong",
+    );
+}
+
+#[test]
+fn a_very_slow_package_is_timed_only_on_short_calls() {
+    let Some(scratch) = with_compiler() else {
+        return;
+    };
+    let dawdle = "for (i = 0; i < 300000; i++) __asm__ volatile(\"\" : \"+r\"(i));\n x[1] += S[0]";
+    copy_package(
+        &scratch,
+        "slow",
+        &[("unsigned long", "unsigned"), ("x[1] += S[0]", dawdle)],
+    );
+    let report = report(
+        &scratch,
+        "--quick --only reference --reference slow --method aoki-lipmaa",
+    );
+    assert_eq!(
+        distinct(&report["rows"], &["operation"]),
+        set(["encrypt-chained"])
+    );
+    assert_eq!(
+        distinct(&report["excluded"], &["status", "reason"]),
+        set(["slow too slow for calls of 8000 blocks or more"])
     );
 }
 

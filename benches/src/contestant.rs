@@ -9,7 +9,10 @@ use crate::entries::{Design, Entry, Group};
 use crate::host;
 use crate::method::{Job, Method, Operation};
 use crate::report::{Excluded, Identity, Row};
+use crate::statistics::Statistic;
 use crate::worker::{self, Absent, Listed, Worker};
+
+const LONGEST_CALL_NS: f64 = 1e8;
 
 pub(crate) struct Contestant {
     pub identity: Identity,
@@ -18,6 +21,8 @@ pub(crate) struct Contestant {
     records: Vec<Record>,
     /// Every calibration, in ticks for each core cycle.
     pub calibrations: Vec<f64>,
+    /// The fewest blocks in a call that is left out because it would take too long.
+    pub too_slow_for: Option<usize>,
 }
 
 /// The time of one call, by pass and then by sample.
@@ -83,8 +88,8 @@ impl Rules<'_> {
                 cpu: None,
                 environment: entry.without_hardware.filter(|_| !listed.hardware),
             };
-            let cipher = match self.test(&worker, listed) {
-                Ok(cipher) => cipher,
+            let (cipher, longest) = match self.test(&worker, listed) {
+                Ok(tested) => tested,
                 Err(cause) if cause.is::<Absent>() => return None,
                 Err(cause) => {
                     return Some(Err(Excluded::failed(
@@ -116,10 +121,16 @@ impl Rules<'_> {
                 records: self
                     .jobs
                     .iter()
-                    .filter(|job| can_do(listed, job))
+                    .filter(|job| can_do(listed, job) && job.measure.blocks() <= longest)
                     .map(record)
                     .collect(),
                 calibrations: Vec::new(),
+                too_slow_for: self
+                    .jobs
+                    .iter()
+                    .map(|job| job.measure.blocks())
+                    .filter(|&blocks| blocks > longest)
+                    .min(),
             }))
         };
         let listed = listing.contestants.iter().enumerate();
@@ -129,21 +140,41 @@ impl Rules<'_> {
             .collect()
     }
 
-    /// Tests every length that will be timed, and says which cipher it is.
-    fn test(&self, worker: &Worker, listed: &Listed) -> Result<Cipher> {
-        let (cipher, layout) = match Cipher::named(&listed.cipher) {
-            Some(cipher) => (cipher, Layout::default()),
-            None => answers::identify(worker)?,
+    /// Tests every length that will be timed. Says which cipher it is, and the most blocks that it has time for.
+    fn test(&self, worker: &Worker, listed: &Listed) -> Result<(Cipher, usize)> {
+        let ((cipher, layout), longest) = match Cipher::named(&listed.cipher) {
+            Some(cipher) => ((cipher, Layout::default()), usize::MAX),
+            None => (answers::identify(worker)?, longest_call(worker)?),
         };
         for &bits in &listed.key_sizes {
-            let timed = self.jobs.iter().filter(|job| job.key_bits == bits);
+            let timed = self
+                .jobs
+                .iter()
+                .filter(|job| job.key_bits == bits && job.measure.blocks() <= longest);
             let mut lengths: Vec<_> = timed.map(|job| job.measure.blocks().max(1)).collect();
             lengths.sort_unstable();
             lengths.dedup();
             answers::check(worker, cipher, layout, bits, &lengths)?;
         }
-        Ok(cipher)
+        Ok((cipher, longest))
     }
+}
+
+/// A submission's reference code can be hundreds of times slower than its optimised code, and would take all day.
+fn longest_call(worker: &Worker) -> Result<usize> {
+    let reply = worker.ask(&["time encrypt 128 1 1 processor empty 10 100000".into()])?;
+    let (_, nanoseconds) = read_samples(&reply[0])?;
+    Ok((LONGEST_CALL_NS / Statistic::Minimum.of(&nanoseconds)).max(1.0) as usize)
+}
+
+/// From a reply to `time`: the ticks in a core cycle, and the time of one call in each sample.
+fn read_samples(reply: &str) -> Result<(f64, Vec<f64>)> {
+    let numbers: Result<Vec<f64>, _> = reply.split(' ').map(str::parse).collect();
+    let Ok([ticks_per_cycle, repeats, baseline, samples @ ..]) = numbers.as_deref() else {
+        bail!("its reply is garbled");
+    };
+    let call = |sample: &f64| (sample - baseline).max(1.0) / repeats;
+    Ok((*ticks_per_cycle, samples.iter().map(call).collect()))
 }
 
 fn can_do(listed: &Listed, job: &Job) -> bool {
@@ -164,19 +195,12 @@ impl Contestant {
             .collect();
         let commands: Vec<_> = records.iter().map(|record| record.job.command()).collect();
         for (record, reply) in records.into_iter().zip(self.worker.ask(&commands)?) {
-            let numbers: Result<Vec<f64>, _> = reply.split(' ').map(str::parse).collect();
-            let Ok([ticks_per_cycle, repeats, baseline, samples @ ..]) = numbers.as_deref() else {
-                bail!("its reply is garbled");
-            };
-            let ticks: Vec<_> = samples
-                .iter()
-                .map(|sample| (sample - baseline).max(1.0) / repeats)
-                .collect();
+            let (ticks_per_cycle, ticks) = read_samples(&reply)?;
             record
                 .cycles
                 .push(ticks.iter().map(|ticks| ticks / ticks_per_cycle).collect());
             record.ticks.push(ticks);
-            self.calibrations.push(*ticks_per_cycle);
+            self.calibrations.push(ticks_per_cycle);
         }
         Ok(())
     }

@@ -62,10 +62,23 @@ fn passes(worker: &Worker, answers: &[Answer]) {
 
 /// The assembly only encrypts, and its Rijndael has only ten rounds.
 fn assembly_passes(worker: &Worker, cipher: Cipher, answers: &[Answer]) {
-    let suited: Vec<_> = answers.iter().filter(|(key, _, _, times)| *times == 1 && (cipher != Cipher::Rijndael || key.len() == 32)).collect();
-    let questions: Vec<_> = suited.iter().map(|(key, plain, ..)| format!("apply encrypt 1 {key} {plain}")).collect();
+    let suited: Vec<_> = answers
+        .iter()
+        .filter(|(key, _, _, times)| *times == 1 && (cipher != Cipher::Rijndael || key.len() == 32))
+        .collect();
+    let questions: Vec<_> = suited
+        .iter()
+        .map(|(key, plain, ..)| format!("apply encrypt 1 {key} {plain}"))
+        .collect();
     assert!(suited.len() >= 128);
-    assert!(worker.ask(&questions).unwrap().iter().eq(suited.iter().map(|answer| &answer.2)), "{cipher:?}");
+    assert!(
+        worker
+            .ask(&questions)
+            .unwrap()
+            .iter()
+            .eq(suited.iter().map(|answer| &answer.2)),
+        "{cipher:?}"
+    );
 }
 
 /// Crypto++'s file, whose Monte Carlo entries are the end of 400 records of 10,000 steps, each of which changes the key.
@@ -131,9 +144,20 @@ fn each_finalist_passes_its_public_files() {
         (Cipher::Twofish, &submission(147)),
     ];
     for (cipher, files) in suites {
-        let build = |entry| Worker { program: compiler.build(&entry).unwrap(), number: 0, cpu: None, environment: None };
-        let (worker, home) = (build(in_c(cipher)), vectors.join(cipher.title().to_lowercase()));
-        let answers: Vec<_> = files.iter().flat_map(|&(file, count)| answers(&home.join(file), count)).collect();
+        let build = |entry| Worker {
+            program: compiler.build(&entry).unwrap(),
+            number: 0,
+            cpu: None,
+            environment: None,
+        };
+        let (worker, home) = (
+            build(in_c(cipher)),
+            vectors.join(cipher.title().to_lowercase()),
+        );
+        let answers: Vec<_> = files
+            .iter()
+            .flat_map(|&(file, count)| answers(&home.join(file), count))
+            .collect();
         passes(&worker, &answers);
         if let Some(entry) = in_assembly(cipher) {
             assembly_passes(&build(entry), cipher, &answers);

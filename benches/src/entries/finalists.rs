@@ -15,7 +15,10 @@ pub(super) fn entries(machine: &Machine) -> Vec<Entry> {
     let both = |cipher| {
         let design = design(&program(cipher), machine);
         let entries = [in_c(cipher)].into_iter().chain(in_assembly(cipher));
-        entries.map(move |entry| Entry { design: design.clone(), ..entry })
+        entries.map(move |entry| Entry {
+            design: design.clone(),
+            ..entry
+        })
     };
     RIVALS.into_iter().flat_map(both).collect()
 }
@@ -36,7 +39,10 @@ fn design(program: &Program, machine: &Machine) -> Design {
         depth: None,
         predicted: Some(lowered.schedule().cycles.into()),
     });
-    Design { chained: prediction.clone(), bulk: prediction }
+    Design {
+        chained: prediction.clone(),
+        bulk: prediction,
+    }
 }
 
 /// The cipher's C as `cipher.h`, with what it includes.
@@ -80,9 +86,22 @@ pub(crate) fn in_assembly(cipher: Cipher) -> Option<Entry> {
     if !host::ASSEMBLES || !cfg!(target_arch = "x86_64") {
         return None;
     }
-    let isa = if host::has("bmi") { Isa::Bmi } else { Isa::X86_64 };
-    let order = match std::env::var("ORD").ok().map(|v| v.parse::<i32>().unwrap()) { Some(w) => Order { window: w.unsigned_abs() as usize / 10, width: w.unsigned_abs() as usize % 10, urgent_first: w < 0 }, None => Order::SOURCE };
-    let kernel = Kernel::compile("encrypt_words", &program(cipher), isa, order).expect("scalar code takes any program");
+    let isa = if host::has("bmi") {
+        Isa::Bmi
+    } else {
+        Isa::X86_64
+    };
+    // Looking ahead shortens the others' chains. Rijndael has so much to choose from that it would only spill.
+    let order = match cipher {
+        Cipher::Rijndael => Order::SOURCE,
+        _ => Order {
+            window: 32,
+            width: 4,
+            urgent_first: true,
+        },
+    };
+    let kernel = Kernel::compile("encrypt_words", &program(cipher), isa, order)
+        .expect("scalar code takes any program");
     let settings = format!(
         "#define BENCH_CIPHER {:?}\n#define BENCH_{}\n#define BENCH_SLOTS {}\n",
         name_of(cipher),
@@ -95,5 +114,8 @@ pub(crate) fn in_assembly(cipher: Cipher) -> Option<Entry> {
         ("rounds.S".into(), assembly(&[kernel])?),
         embedded!("adapters/assembly.c"),
     ]);
-    Some(Entry { cipher: Some(cipher), ..Entry::new("x86-64 asm", Group::Finalists, files) })
+    Some(Entry {
+        cipher: Some(cipher),
+        ..Entry::new("x86-64 asm", Group::Finalists, files)
+    })
 }

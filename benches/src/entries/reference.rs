@@ -8,6 +8,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use gatesmith_sboxes::decode_text;
 
 use super::{Entry, Group, Source, embedded};
 
@@ -72,11 +73,11 @@ fn read(folder: &Path, inside: &str, depth: usize, files: &mut Files) -> Result<
                 .any(|known| ending.eq_ignore_ascii_case(known))
         {
             let bytes = fs::read(&path).with_context(|| unreadable(&path))?;
+            // Comments may be in any code page.
+            let text =
+                decode_text(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
             // DOS ended a text with Ctrl-Z.
-            files.insert(
-                format!("{inside}/{name}"),
-                String::from_utf8_lossy(&bytes).replace('\x1a', ""),
-            );
+            files.insert(format!("{inside}/{name}"), text.replace('\x1a', ""));
             ensure!(
                 files.len() <= MAX_FILES,
                 "more than {MAX_FILES} source files; give --reference one package's folder"

@@ -312,7 +312,18 @@ fn fronts() -> Drawing {
 }
 
 fn predictions(report: &Report) -> Option<Drawing> {
-    let points: Vec<_> = report.predictions.iter().filter_map(|each| Some((&each.identity, each.blocks, each.expected.predicted?, each.measured))).collect();
+    let points: Vec<_> = report
+        .predictions
+        .iter()
+        .filter_map(|each| {
+            Some((
+                &each.identity,
+                each.blocks,
+                each.expected.predicted?,
+                each.measured,
+            ))
+        })
+        .collect();
     points.first()?;
     let values = || {
         points

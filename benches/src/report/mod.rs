@@ -107,7 +107,7 @@ struct Comparison {
 pub(crate) struct Excluded {
     cipher: Option<Cipher>,
     implementation: String,
-    /// `missing` or `failed`.
+    /// `missing`, `failed`, or `slow` for one that was timed only on short calls.
     status: &'static str,
     reason: String,
 }
@@ -185,16 +185,41 @@ impl Report {
     pub(crate) fn new(
         setting: Setting,
         contestants: &[Contestant],
-        excluded: Vec<Excluded>,
+        mut excluded: Vec<Excluded>,
     ) -> Report {
         let rows: Vec<_> = contestants.iter().flat_map(Contestant::rows).collect();
+        excluded.extend(contestants.iter().filter_map(|contestant| {
+            Some(Excluded {
+                cipher: Some(contestant.identity.cipher),
+                implementation: contestant.identity.implementation.clone(),
+                status: "slow",
+                reason: format!(
+                    "too slow for calls of {} blocks or more",
+                    contestant.too_slow_for?
+                ),
+            })
+        }));
         let mut predictions = Vec::new();
         for (blocks, event) in [("chained", CHAINED), ("bulk", BULK)] {
-            predictions.extend(contestants.iter().filter_map(|Contestant { identity, design, .. }| {
-                let expected = if blocks == "bulk" { &design.bulk } else { &design.chained };
-                let row = shown(&rows, event.measure).find(|row| row.identity == *identity)?;
-                Some(Comparison { identity: identity.clone(), blocks, expected: expected.clone()?, measured: row.value, spread: row.spread })
-            }));
+            predictions.extend(contestants.iter().filter_map(
+                |Contestant {
+                     identity, design, ..
+                 }| {
+                    let expected = if blocks == "bulk" {
+                        &design.bulk
+                    } else {
+                        &design.chained
+                    };
+                    let row = shown(&rows, event.measure).find(|row| row.identity == *identity)?;
+                    Some(Comparison {
+                        identity: identity.clone(),
+                        blocks,
+                        expected: expected.clone()?,
+                        measured: row.value,
+                        spread: row.spread,
+                    })
+                },
+            ));
         }
         Report {
             format: 1,

@@ -124,12 +124,31 @@ impl Report {
     }
 
     fn variants(&self) -> Table {
-        let line = |Comparison { identity, blocks, expected, measured, spread }: &Comparison| {
-            let counts = [expected.gates, expected.depth].map(|count| or_dash(count.map(|n| n.to_string())));
-            let cycles = [or_dash(expected.predicted.map(figure)), figure(*measured), percent(*spread)];
-            [&[blocks.to_string(), identity.implementation.clone()][..], &counts, &cycles].concat()
+        let line = |Comparison {
+                        identity,
+                        blocks,
+                        expected,
+                        measured,
+                        spread,
+                    }: &Comparison| {
+            let counts =
+                [expected.gates, expected.depth].map(|count| or_dash(count.map(|n| n.to_string())));
+            let cycles = [
+                or_dash(expected.predicted.map(figure)),
+                figure(*measured),
+                percent(*spread),
+            ];
+            [
+                &[blocks.to_string(), identity.implementation.clone()][..],
+                &counts,
+                &cycles,
+            ]
+            .concat()
         };
-        let generated = self.predictions.iter().filter(|comparison| comparison.identity.group == Group::Generated);
+        let generated = self
+            .predictions
+            .iter()
+            .filter(|comparison| comparison.identity.group == Group::Generated);
         Table {
             title: "Gate count against latency: the eight S-boxes that encrypt, summed, and cycles a block".into(),
             header: ["blocks", "Serpent", "gates", "depth", "predicted", "measured", "spread"].map(String::from).into(),
@@ -160,11 +179,7 @@ impl Report {
                     let main = rankings.filter(|ranking| {
                         [BULK.measure, CHAINED.measure].contains(&ranking.event.measure)
                     });
-                    (
-                        "winner",
-                        main.map(|ranking| vec![ranking.event.title.into(), ranking.leaders()])
-                            .collect(),
-                    )
+                    ("winner", main.flat_map(Ranking::leaders).collect())
                 }
                 _ => (
                     "order",
@@ -201,11 +216,18 @@ impl Ranking {
         text
     }
 
-    fn leaders(&self) -> String {
-        let level = self.places.iter().filter(|place| place.rank == 1).count();
-        let first = &self.places[0].implementation;
-        self.winner.clone().unwrap_or_else(|| {
-            format!("none: the first {level} are within the noise ({first} leads)")
-        })
+    /// Lines for the winner, or for all that share first place.
+    fn leaders(&self) -> Vec<Vec<String>> {
+        let verdict = self
+            .winner
+            .as_deref()
+            .unwrap_or("none; these are within the noise of each other:");
+        let mut lines = vec![vec![self.event.title.into(), verdict.into()]];
+        let level = self
+            .places
+            .iter()
+            .filter(|place| place.rank == 1 && self.winner.is_none());
+        lines.extend(level.map(|place| vec![String::new(), place.implementation.clone()]));
+        lines
     }
 }
