@@ -1,5 +1,6 @@
 //! Published tables, by name.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use crate::{NamedSbox, ReadError, Sbox};
@@ -24,9 +25,24 @@ fn normal_form(name: &str) -> String {
     name.to_lowercase().replace('_', "-")
 }
 
+/// Each table that has a name, with the first one. The inverses of the listed tables come last.
+pub(crate) static KNOWN: LazyLock<Vec<(String, Sbox)>> = LazyLock::new(|| {
+    let inverse = |(name, sbox): &(String, Sbox)| Some((format!("{name}-inv"), sbox.inverse()?));
+    let mut all: Vec<_> = NAMES.iter().cloned().chain(NAMES.iter().filter_map(inverse)).collect();
+    let mut seen = HashSet::new();
+    all.retain(|(_, sbox)| seen.insert(*sbox));
+    all
+});
+
 pub(crate) fn name_of(sbox: &Sbox) -> Option<&'static str> {
     let (name, _) = NAMES.iter().find(|(_, known)| known == sbox)?;
     Some(name)
+}
+
+/// The published name of the table, or that of its inverse with `-inv`.
+pub(crate) fn short_name(sbox: &Sbox) -> Option<String> {
+    let (name, _) = KNOWN.iter().find(|(_, known)| known == sbox)?;
+    Some(name.clone())
 }
 
 fn listed(name: &str) -> Option<Sbox> {

@@ -60,6 +60,38 @@ impl Sbox {
         crate::names::name_of(self)
     }
 
+    /// The same box with its wires numbered from the other end, on both sides.
+    pub fn bits_reversed(&self) -> Self {
+        self.reversed(true, true)
+    }
+
+    fn reversed(&self, inputs: bool, outputs: bool) -> Self {
+        let turn = |value: u8, turned: bool| match turned {
+            true => value.reverse_bits() >> (8 - BITS),
+            false => value,
+        };
+        Self(std::array::from_fn(|x| turn(self.0[usize::from(turn(x as u8, inputs))], outputs)))
+    }
+
+    /// Which known box this is: as published, inverted, or with its bits reversed.
+    ///
+    /// ```
+    /// let sbox: gatesmith_sboxes::Sbox = "3c926f58a70ed1b4".parse()?;
+    /// assert_eq!(sbox.identify().unwrap(), "present with its bits reversed");
+    /// # Ok::<(), gatesmith_sboxes::ReadError>(())
+    /// ```
+    pub fn identify(&self) -> Option<String> {
+        let relatives = [
+            (false, false, ""),
+            (true, true, " with its bits reversed"),
+            (true, false, " with its input bits reversed"),
+            (false, true, " with its output bits reversed"),
+        ];
+        relatives.into_iter().find_map(|(inputs, outputs, how)| {
+            Some(crate::names::short_name(&self.reversed(inputs, outputs))? + how)
+        })
+    }
+
     /// The inputs on which the two tables disagree.
     pub fn differences(&self, other: &Self) -> Vec<usize> {
         (0..ROWS).filter(|&x| self.0[x] != other.0[x]).collect()

@@ -1,0 +1,257 @@
+//! Cuts a file of source code into macros, functions and what lies between them, and expands macros.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+
+use super::trace::names_ones;
+use super::{Dialect, Fault};
+use crate::MAX_NESTING;
+use crate::read::lex::{Kind, Token, at, closing, split};
+
+/// The tokens that one macro or function may expand to.
+const UNIT_WORK: usize = 1 << 18;
+/// The most tokens in a function's head.
+const LONGEST_HEAD: usize = 200;
+
+#[derive(Clone, Default)]
+pub(super) struct Parameter {
+    pub name: String,
+    /// Whether the caller sees what is written to it.
+    pub is_shared: bool,
+    /// Whether it is declared as an array of four.
+    pub is_four: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    Macro,
+    Function,
+    /// Statements that stand alone.
+    Loose,
+}
+
+/// A piece of code that may be a circuit.
+#[derive(Clone)]
+pub(super) struct Unit<'a> {
+    pub name: String,
+    pub line: u32,
+    pub form: Form,
+    pub dialect: Dialect,
+    /// `None` for a macro with no brackets, and for loose code.
+    pub parameters: Option<Vec<Parameter>>,
+    /// The parameters as written, with their types.
+    pub head: Vec<Token<'a>>,
+    pub body: Vec<Token<'a>>,
+    pub is_closed: bool,
+}
+
+impl<'a> Unit<'a> {
+    pub fn new(name: &str, line: u32, form: Form, dialect: Dialect, body: &[Token<'a>]) -> Self {
+        let (name, body) = (name.to_owned(), body.to_vec());
+        Self { name, line, form, dialect, parameters: None, head: Vec::new(), body, is_closed: true }
+    }
+
+    pub fn parameters(&self) -> &[Parameter] {
+        self.parameters.as_deref().unwrap_or_default()
+    }
+
+    /// Takes the parameters from what stands between the brackets.
+    pub fn with_head(mut self, head: &[Token<'a>]) -> Self {
+        let parts = split(head, ",").into_iter().filter(|part| !part.is_empty() && !part[0].is("void") || part.len() > 1);
+        let (form, dialect) = (self.form, self.dialect);
+        let mut parameters: Vec<Parameter> = parts.flat_map(|part| parameter(part, dialect)).collect();
+        parameters.iter_mut().for_each(|each| each.is_shared |= form == Form::Macro);
+        (self.parameters, self.head) = (Some(parameters), head.to_vec());
+        self
+    }
+}
+
+/// The names in one parameter. Rust's pattern `[a, b, c, d]: Words` has several.
+fn parameter(tokens: &[Token], dialect: Dialect) -> Vec<Parameter> {
+    let has = |words| tokens.iter().any(|token| token.is(words));
+    let is_four = tokens.windows(2).any(|pair| pair[0].text == "4" && pair[1].is("] >"));
+    let named = |token: &Token, is_shared, is_four| Parameter { name: token.text.to_owned(), is_shared, is_four };
+    if dialect != Dialect::C {
+        let pattern = split(tokens, ":")[0];
+        let names = pattern.iter().filter(|token| token.is_word() && !token.is("mut"));
+        return names.map(|name| named(name, has("& *"), is_four && !pattern[0].is("[ ("))).collect();
+    }
+    let mut depth = 0;
+    let names = split(tokens, "=")[0].iter().filter(|token| {
+        depth += token.nesting();
+        depth == 0 && token.is_word()
+    });
+    let is_shared = has("* & [ ref out") && !(at(tokens, 0).is("const") || has("const") && has("&"));
+    names.last().map(|name| named(name, is_shared, is_four)).into_iter().collect()
+}
+
+/// A file of C, C++, Java, Rust or the like.
+pub(super) struct Source<'a> {
+    /// Its macros and functions, in order.
+    pub units: Vec<Unit<'a>>,
+    /// The tokens that are in none of them.
+    pub loose: Vec<Token<'a>>,
+    by_name: HashMap<String, Vec<usize>>,
+    /// How many more tokens may be expanded, in the file and in the present unit.
+    work: Cell<(usize, usize)>,
+}
+
+fn define<'a>(tokens: &[Token<'a>]) -> Option<Unit<'a>> {
+    let name = tokens.first().filter(|name| name.is_word())?;
+    let unit = |body| Unit::new(name.text, name.line, Form::Macro, Dialect::C, body);
+    if !at(tokens, 1).is("(") || tokens[1].spaced {
+        return Some(unit(&tokens[1..]));
+    }
+    let close = closing(tokens, 1)?;
+    Some(unit(&tokens[close + 1..]).with_head(&tokens[2..close]))
+}
+
+/// The function or Rust macro whose name is at `start`, and the index after it.
+fn function<'a>(tokens: &[Token<'a>], start: usize) -> Option<(Unit<'a>, usize)> {
+    let (name, before) = (tokens[start], at(tokens, start.wrapping_sub(1)));
+    if !name.is_word() || name.is("if for while switch match return do else") {
+        return None;
+    }
+    let head = &tokens[start..tokens.len().min(start + LONGEST_HEAD)];
+    let is_macro = before.is("!") && at(tokens, start.wrapping_sub(2)).is("macro_rules");
+    let is_rust = is_macro || before.is("fn");
+    let open = match is_rust {
+        true => head.iter().position(|token| token.is("("))?,
+        false => at(head, 1).is("(").then_some(1)?,
+    };
+    let close = closing(head, open)?;
+    let mut brace = close + 1;
+    while !head.get(brace)?.is("{") {
+        brace = match head[brace].nesting() {
+            1 if is_rust => closing(head, brace)? + 1,
+            0 if head[brace].kind != Kind::Directive && !head[brace].is("; = do") => brace + 1,
+            _ => return None,
+        };
+    }
+    let end = closing(tokens, start + brace);
+    let body = &tokens[start + brace + 1..end.unwrap_or(tokens.len())];
+    let form = if is_macro { Form::Macro } else { Form::Function };
+    let dialect = if is_rust { Dialect::Rust } else { Dialect::C };
+    let mut unit = Unit::new(name.text, name.line, form, dialect, body).with_head(&head[open + 1..close]);
+    unit.is_closed = end.is_some();
+    Some((unit, end.map_or(tokens.len(), |end| end + 1)))
+}
+
+impl<'a> Source<'a> {
+    /// `size` is the number of tokens in the file, which sets its budget.
+    pub fn new(tokens: &[Token<'a>], size: usize) -> Self {
+        let (mut units, mut code) = (Vec::new(), Vec::new());
+        for part in tokens.split_inclusive(|token| token.kind == Kind::End) {
+            let start = part.iter().position(|token| token.kind == Kind::Directive);
+            let (before, directive) = part.split_at(start.unwrap_or(part.len()));
+            code.extend_from_slice(before);
+            match directive {
+                [name, rest @ .., _] if name.text.eq_ignore_ascii_case("define") => units.extend(define(rest)),
+                // A conditional stays as a mark, since code that has one has two readings.
+                [name, ..] if name.text.starts_with("if") || name.text.starts_with("el") => code.push(*name),
+                _ => {}
+            }
+        }
+        let (mut loose, mut index) = (Vec::<Token>::new(), 0);
+        while index < code.len() {
+            match function(&code, index) {
+                Some((unit, next)) => {
+                    while loose.pop_if(|token| token.line == unit.line && !token.is("; }")).is_some() {}
+                    units.push(unit);
+                    index = next;
+                }
+                None => {
+                    loose.push(code[index]);
+                    index += 1;
+                }
+            }
+        }
+        units.sort_by_key(|unit| unit.line);
+        let mut by_name = HashMap::<String, Vec<usize>>::new();
+        for (index, unit) in units.iter().enumerate() {
+            by_name.entry(unit.name.clone()).or_default().push(index);
+        }
+        let work = Cell::new((4 * UNIT_WORK + 8 * size, UNIT_WORK));
+        Self { units, loose, by_name, work }
+    }
+
+    /// Starts the budget of another unit.
+    pub fn begin_unit(&self) {
+        self.work.set((self.work.get().0, UNIT_WORK));
+    }
+
+    /// A number that no other call of a function has.
+    pub fn ticket(&self) -> usize {
+        self.work.get().0
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.work.get().0 == 0
+    }
+
+    /// Keeps the time for a file in proportion to its size, whatever its macros and calls do.
+    pub fn spend(&self, tokens: usize, line: u32) -> Result<(), Fault> {
+        let (file, unit) = self.work.get();
+        self.work.set((file.saturating_sub(tokens), unit.saturating_sub(tokens)));
+        match file.min(unit) > tokens {
+            true => Ok(()),
+            false => Err(Fault { line, cause: format!("it expands past the limit of {UNIT_WORK} tokens") }),
+        }
+    }
+
+    /// The last definition of a name before this line, or else the first.
+    pub fn definition(&self, name: &str, line: u32) -> Option<&Unit<'a>> {
+        let indices = self.by_name.get(name)?;
+        let before = indices.partition_point(|&index| self.units[index].line <= line);
+        Some(&self.units[indices[before.saturating_sub(1)]])
+    }
+
+    /// The tokens with this file's C macros expanded, except those that the unit's own names hide.
+    pub fn expand(&self, tokens: &[Token<'a>], unit: &Unit) -> Result<Vec<Token<'a>>, Fault> {
+        let mut hidden: Vec<&str> = unit.parameters().iter().take(LONGEST_HEAD).map(|each| each.name.as_str()).collect();
+        hidden.push(&unit.name);
+        self.expand_within(tokens, &hidden, 0)
+    }
+
+    fn expand_within(&self, tokens: &[Token<'a>], hidden: &[&str], depth: usize) -> Result<Vec<Token<'a>>, Fault> {
+        let line = at(tokens, 0).line;
+        self.spend(tokens.len() + 1, line)?;
+        if depth > MAX_NESTING {
+            return Err(Fault::too_deep(line));
+        }
+        let (mut expanded, mut next) = (Vec::new(), 0);
+        while let Some(&token) = tokens.get(next) {
+            next += 1;
+            let is_called = at(tokens, next).is("(");
+            let definition = self.definition(token.text, token.line).filter(|unit| {
+                // A register of ones is known by its name alone.
+                let is_ones = names_ones(&unit.name) && unit.body.len() <= 2 && unit.body.last().is_some_and(Token::is_word);
+                token.is_word() && (unit.form, unit.dialect) == (Form::Macro, Dialect::C)
+                    && (is_called || unit.parameters.is_none()) && !is_ones && !hidden.contains(&token.text)
+            });
+            let Some(definition) = definition else {
+                expanded.push(token);
+                continue;
+            };
+            let mut arguments = Vec::new();
+            if let Some(parameters) = &definition.parameters {
+                let close = closing(tokens, next);
+                let given = close.map(|close| split(&tokens[next + 1..close], ",")).filter(|given| given.len() == parameters.len().max(1));
+                let cause = format!("{} takes {} arguments", definition.name, parameters.len());
+                for argument in given.ok_or(Fault { line: token.line, cause })? {
+                    arguments.push(self.expand_within(argument, hidden, depth + 1)?);
+                }
+                next = close.unwrap_or(next) + 1;
+            }
+            let mut body = Vec::new();
+            for each in &definition.body {
+                let index = definition.parameters().iter().position(|parameter| each.is_word() && parameter.name == each.text);
+                let tokens = index.map_or(std::slice::from_ref(each), |index| &arguments[index]);
+                self.spend(tokens.len() + arguments.len() / 8, token.line)?;
+                body.extend(tokens.iter().map(|&each| Token { line: token.line, ..each }));
+            }
+            expanded.extend(self.expand_within(&body, &[hidden, &[token.text]].concat(), depth + 1)?);
+        }
+        Ok(expanded)
+    }
+}

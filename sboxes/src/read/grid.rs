@@ -1,0 +1,286 @@
+//! Finds tables in rows and columns, as pasted from a paper or a spreadsheet.
+//!
+//! A line is a caption, or else a row: a label and numbers. Captions divide the rows into blocks,
+//! and every number in a block must be accounted for.
+
+use super::ReadError;
+use super::draft::{Draft, plane};
+use super::error::excerpt;
+use super::lex::{Token, among, lines, spelled};
+use super::number::{are_permutation, count_up, is_number, values};
+use crate::ROWS;
+
+const SEPARATORS: &str = ", ; | || &";
+/// With fewer numbers, a line that has words too is a caption.
+const FEWEST: usize = 4;
+
+#[derive(Clone)]
+struct Row {
+    line: u32,
+    label: String,
+    cells: Vec<String>,
+    /// The cells that have an empty one before them.
+    gaps: Vec<usize>,
+}
+
+enum Line {
+    Rule,
+    Caption(Vec<String>),
+    Row(Row),
+}
+
+/// The cells of a line, and those that have an empty one before them.
+fn cells(tokens: &[Token]) -> (Vec<String>, Vec<usize>) {
+    let (mut cells, mut gaps) = (Vec::<String>::new(), Vec::new());
+    let mut separators = 0;
+    for (index, token) in tokens.iter().enumerate() {
+        if token.is(SEPARATORS) {
+            separators += 1;
+            continue;
+        }
+        let ends_sentence = token.is(".") && index + 1 == tokens.len();
+        if token.is("* `") || ends_sentence {
+            continue;
+        }
+        let joins = index > 0 && !token.spaced && !tokens[index - 1].is("* `");
+        match cells.last_mut() {
+            Some(cell) if separators == 0 && joins => *cell += token.text,
+            _ => {
+                if separators > 1 && cells.last().is_some_and(|cell| is_number(cell)) {
+                    gaps.push(cells.len());
+                }
+                cells.push(token.text.to_owned());
+            }
+        }
+        separators = 0;
+    }
+    (cells, gaps)
+}
+
+fn classify(tokens: &[Token]) -> Line {
+    if !tokens.iter().any(|token| token.text.contains(char::is_alphanumeric)) {
+        return Line::Rule;
+    }
+    let colon = tokens.iter().rposition(|token| token.is(": = :="));
+    let head = spelled(&tokens[..colon.unwrap_or(0)]);
+    let (mut cells, mut gaps) = cells(&tokens[colon.map_or(0, |colon| colon + 1)..]);
+    let is_word = |cell: &&String| {
+        !is_number(cell) && plane(cell).is_none() && !cell.trim_start_matches(['-', '+']).starts_with(|c: char| c.is_ascii_digit())
+    };
+    let words = cells.iter().take_while(is_word).count();
+    let numbers = cells.iter().filter(|cell| !is_word(cell)).count();
+    let is_labelled = words > 0 || colon.is_some();
+    let is_bare = !is_labelled && numbers == cells.len();
+    let is_row = is_bare || numbers >= FEWEST && numbers * 2 > cells.len() - words;
+    if !is_row {
+        return Line::Caption(head.split_whitespace().map(str::to_owned).chain(cells).collect());
+    }
+    let label = match colon {
+        Some(_) if words == 0 => head,
+        _ => cells.drain(..words).collect::<Vec<_>>().join(" "),
+    };
+    gaps.iter_mut().for_each(|gap| *gap -= words.min(*gap));
+    Line::Row(Row { line: tokens[0].line, label, cells, gaps })
+}
+
+/// Whether a label says that its numbers are inputs.
+fn names_inputs(label: &str) -> bool {
+    let first = label.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+    first.is_some_and(|word| among("x i in input inputs index idx", word))
+}
+
+fn stem(label: &str) -> &str {
+    label.trim_end_matches(|c: char| c.is_ascii_digit())
+}
+
+impl Row {
+    fn draft(&self) -> Draft {
+        Draft::new(&self.label, self.line, self.cells.clone())
+    }
+}
+
+/// Takes a first column that numbers the rows of 16 for their labels.
+fn label_numbered(rows: &mut [Row]) {
+    if rows.len() < 2 || rows.iter().any(|row| row.cells.len() != ROWS + 1) {
+        return;
+    }
+    let first: Vec<String> = rows.iter().map(|row| row.cells[0].clone()).collect();
+    let steps = |(first, _): (Vec<u64>, _)| first.windows(2).all(|w| w[0] < w[1] && w[1] - w[0] == first[1] - first[0]);
+    if values(&first, None).is_ok_and(steps) || values(&first, Some(super::Format::Hex)).is_ok_and(steps) {
+        for row in rows {
+            row.label = format!("{} {}", row.label, row.cells.remove(0)).trim().to_owned();
+        }
+    }
+}
+
+/// The rows as one table, if their values are too large for each to be one.
+fn as_wide_table(rows: &[Row]) -> Option<Draft> {
+    let cells: Vec<String> = rows.iter().flat_map(|row| row.cells.clone()).collect();
+    let wide = values(&cells, None).ok()?.0.iter().filter(|&&value| value > 16).count();
+    (wide * 4 > cells.len() && cells.len() > ROWS).then(|| Draft::new("", rows[0].line, cells))
+}
+
+/// Rows under an index row. A wide table may be cut in parts, each with its own index row.
+fn under_index(rows: &[Row]) -> Option<Vec<Draft>> {
+    let [first, second, ..] = rows else {
+        return None;
+    };
+    let is_halved = rows.len() == 4 && count_up(&[&first.cells[..], &rows[2].cells].concat());
+    let counts = first.cells.len() >= ROWS && count_up(&first.cells)
+        && (first.label.is_empty() || stem(&first.label) != stem(&second.label));
+    if !names_inputs(&first.label) && !counts && !is_halved {
+        let last = rows.last().filter(|last| names_inputs(&last.label) && count_up(&last.cells))?;
+        return under_index(&[std::slice::from_ref(last), &rows[..rows.len() - 1]].concat());
+    }
+    let mut drafts = Vec::<Draft>::new();
+    let mut unfinished = 0..0;
+    let is_index = |row: &Row| match first.label.is_empty() {
+        true => row.line == first.line || is_halved && row.line == rows[2].line,
+        false => row.label == first.label,
+    };
+    for part in rows.chunk_by(|_, row| !is_index(row)) {
+        let (index, mut part) = (&part[0], part[1..].to_vec());
+        label_numbered(&mut part);
+        if part.is_empty() {
+            drafts.push(index.draft());
+            continue;
+        }
+        if let Some(wide) = as_wide_table(&part).filter(|_| part.len() > 1) {
+            drafts.push(wide);
+            continue;
+        }
+        let continues = unfinished.len() == part.len() && !count_up(&index.cells);
+        if !continues {
+            unfinished = drafts.len()..drafts.len() + part.len();
+            drafts.extend(part.iter().map(|row| Draft {
+                layout: " under an index row",
+                ..Draft::new(&row.label, row.line, Vec::new())
+            }));
+        }
+        for (draft, mut row) in drafts[unfinished.clone()].iter_mut().zip(part) {
+            // A box may be named `E`.
+            if row.label.is_empty() && !index.label.is_empty() && are_permutation(&row.cells[1..]) && row.cells[0].starts_with(char::is_alphabetic) {
+                draft.label = row.cells.remove(0);
+            }
+            if row.cells.len() != index.cells.len() {
+                draft.fault = Some(ReadError::Unpaired { inputs: index.cells.len(), values: row.cells.len() });
+                continue;
+            }
+            draft.inputs.get_or_insert_default().extend_from_slice(&index.cells);
+            draft.entries.append(&mut row.cells);
+        }
+        if drafts[unfinished.start].entries.len() >= ROWS {
+            unfinished = 0..0;
+        }
+    }
+    Some(drafts)
+}
+
+/// Tables that run down the page.
+fn in_columns(rows: &[Row], header: &[String]) -> Option<Vec<Draft>> {
+    let (width, line) = (rows[0].cells.len(), rows[0].line);
+    if width < 2 || rows.len() < FEWEST || rows.iter().any(|row| row.cells.len() != width || !row.label.is_empty()) {
+        return None;
+    }
+    let columns: Vec<Vec<String>> = (0..width).map(|k| rows.iter().map(|row| row.cells[k].clone()).collect()).collect();
+    let title = |k: usize| if header.len() == width { header[k].as_str() } else { "" };
+    let indexed = |k: usize, inputs: Vec<String>, entries| Draft {
+        inputs: Some(inputs),
+        layout: " beside an index column",
+        ..Draft::new(title(k), line, entries)
+    };
+    let every_other = |from: usize| columns.iter().skip(from).step_by(2).flatten().cloned().collect::<Vec<_>>();
+    if width % 2 == 0 && rows.len() * width / 2 > ROWS / 2 && count_up(&every_other(0)) {
+        return Some(vec![indexed(1, every_other(0), every_other(1))]);
+    }
+    let index = (0..width).find(|&k| names_inputs(title(k)) || rows.len() >= ROWS / 2 && k == 0 && count_up(&columns[0]));
+    if let (Some(index), 2) = (index, width) {
+        return Some(vec![indexed(1 - index, columns[index].clone(), columns[1 - index].clone())]);
+    }
+    if rows.len() != ROWS || width >= ROWS && rows.iter().all(|row| are_permutation(&row.cells[width - ROWS..])) {
+        return None;
+    }
+    // The index may be given again in another radix.
+    let tables: Vec<usize> = (0..width).filter(|&k| index.is_none() || Some(k) != index && !count_up(&columns[k])).collect();
+    let drafts = tables.iter().map(|&k| match index {
+        Some(index) => indexed(k, columns[index].clone(), columns[k].clone()),
+        None => Draft { layout: " in a column", ..Draft::new(title(k), line, columns[k].clone()) },
+    });
+    match tables.iter().all(|&k| are_permutation(&columns[k])) && !tables.is_empty() {
+        true => Some(drafts.collect()),
+        false if width < ROWS => Some(vec![Draft { fault: Some(ReadError::Columns), ..rows[0].draft() }]),
+        false => None,
+    }
+}
+
+/// Rows that are read one after the other: one table, or several that each start a row.
+fn in_sequence(rows: &[Row]) -> Vec<Draft> {
+    let are_planes = |row: &Row| row.cells.len() == 4 && row.cells.iter().all(|cell| plane(cell).is_some())
+        && row.cells.concat().contains(|c| c != '0' && c != '1');
+    if rows.iter().all(are_planes) {
+        return rows.iter().map(Row::draft).collect();
+    }
+    let mut whole = rows[0].draft();
+    whole.entries = rows.iter().flat_map(|row| row.cells.clone()).collect();
+    if whole.entries.len() == 2 * ROWS && values(&whole.entries, None).is_ok_and(|(all, _)| all.iter().all(|&v| v < 16)) {
+        // An index that lost its place in the paste.
+        let every_other = |from: usize| whole.entries.iter().skip(from).step_by(2).cloned().collect::<Vec<_>>();
+        let halves = [(whole.entries[..ROWS].to_vec(), whole.entries[ROWS..].to_vec()), (every_other(0), every_other(1))];
+        if let Some((inputs, entries)) = halves.into_iter().find(|(inputs, _)| count_up(inputs)) {
+            return vec![Draft { inputs: Some(inputs), entries, layout: " after their inputs", ..whole }];
+        }
+    }
+    let mut parts = Vec::<Draft>::new();
+    for row in rows {
+        match parts.last_mut() {
+            Some(part) if part.entries.len() + row.cells.len() <= ROWS => {
+                part.entries.extend_from_slice(&row.cells);
+                part.layout = if row.cells.len() > 1 { ", row by row" } else { "" };
+            }
+            _ => parts.push(row.draft()),
+        }
+    }
+    let is_damaged = || !whole.entries.len().is_power_of_two() && parts.iter().all(Draft::is_nearly_a_table);
+    if parts.len() > 1 && !parts.iter().all(|part| are_permutation(&part.entries)) && !is_damaged() {
+        return vec![whole];
+    }
+    parts
+}
+
+fn block(mut rows: Vec<Row>, caption: &[String]) -> Vec<Draft> {
+    // A column that is empty in every row only spaces the others.
+    let is_spacing = rows.len() > 1 && rows.iter().all(|row| row.gaps == rows[0].gaps);
+    if let Some(row) = rows.iter().find(|row| !row.gaps.is_empty() && !is_spacing) {
+        return vec![Draft { fault: Some(ReadError::EmptyEntry(row.gaps[0])), ..row.draft() }];
+    }
+    let mut drafts = in_columns(&rows, caption).or_else(|| under_index(&rows)).unwrap_or_else(|| {
+        label_numbered(&mut rows);
+        rows.chunk_by(|_, row| row.label.is_empty()).flat_map(in_sequence).collect()
+    });
+    if let ([draft], [_] | [_, _]) = (&mut drafts[..], caption) && draft.label.is_empty() {
+        draft.label = excerpt(&caption.join(" "));
+    }
+    drafts
+}
+
+pub(super) fn find(tokens: &[Token]) -> Vec<Draft> {
+    let (mut drafts, mut rows, mut caption) = (Vec::new(), Vec::new(), Vec::new());
+    for line in lines(tokens).map(classify).chain([Line::Caption(Vec::new())]) {
+        match line {
+            Line::Rule => {}
+            Line::Row(row) => rows.push(row),
+            Line::Caption(next) => {
+                if !rows.is_empty() {
+                    drafts.extend(block(std::mem::take(&mut rows), &caption));
+                }
+                caption = next;
+            }
+        }
+    }
+    // An index that a caption parts from its table.
+    let is_index = |draft: &Draft| names_inputs(&draft.label) && draft.inputs.is_none() && count_up(&draft.entries);
+    if !drafts.iter().all(is_index) {
+        drafts.retain(|draft| !is_index(draft));
+    }
+    drafts
+}
