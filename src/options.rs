@@ -1,11 +1,13 @@
 //! Options that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use gatesmith_sboxes::{BITS, Catalogue, Cost, GateSet, MAX_TIME, Outcome, Problem, Sbox};
+use gatesmith_sboxes::{
+    BITS, Catalogue, Cost, GateSet, MAX_TIME, NamedSbox, Outcome, Problem, Sbox, Verified,
+};
 use gatesmith_search::Run;
 
 use crate::{input, monitor::Monitor};
@@ -84,9 +86,11 @@ impl ProblemArgs {
 #[derive(clap::Args)]
 pub struct Questions {
     /// 16 hex digits with S(0) first, a list of numbers, a known name such as `present` or
-    /// `serpent-s3-inv`, a file, or `-` for standard input. `serpent` is all sixteen
+    /// `serpent-s3-inv`, a file of tables or of code, or `-` for standard input. `serpent` is all sixteen
     #[arg(value_name = "SBOX", required = true)]
     sboxes: Vec<String>,
+    #[command(flatten)]
+    input: input::InputArgs,
     #[command(flatten)]
     problem: ProblemArgs,
 }
@@ -94,8 +98,23 @@ pub struct Questions {
 impl Questions {
     /// One outcome for each table, with nothing known yet.
     pub fn read(&self) -> Result<Vec<Outcome>> {
-        let tables = input::sboxes(&self.sboxes)?.into_iter();
+        self.ask(self.input.sboxes(&self.sboxes)?)
+    }
+
+    /// As [`Self::read`], with the circuits to start from if there is a file of them.
+    pub fn read_with(&self, from: Option<&Path>) -> Result<(Vec<Outcome>, Vec<Verified>)> {
+        let Some(path) = from else {
+            return Ok((self.read()?, Vec::new()));
+        };
+        let (tables, given) = self.input.sboxes_and_starts(&self.sboxes, path)?;
+        let questions = self.ask(tables)?;
+        let starts = input::starting_circuits(&given, path, &questions)?;
+        Ok((questions, starts))
+    }
+
+    fn ask(&self, tables: Vec<NamedSbox>) -> Result<Vec<Outcome>> {
         tables
+            .into_iter()
             .map(|table| Ok(Outcome::new(table.name, self.problem.problem(table.sbox)?)))
             .collect()
     }

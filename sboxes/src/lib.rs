@@ -30,10 +30,13 @@ pub use catalogue::Catalogue;
 pub use circuit::Circuit;
 pub use document::{DocumentError, read_document, write_document};
 pub use gate::{Gate, GateSet, GateSetError, Op};
-pub use listing::{Listing, MAX_REGISTERS, Step};
 pub use import::{ImportError, ImportOptions, Imported, MAX_GATES, SourceCircuit, import_circuits};
+pub use listing::{Listing, MAX_REGISTERS, Step};
 pub use outcome::{Outcome, ProofRecord};
 pub use problem::{Cost, MAX_TIME, Problem};
-pub use read::{Format, MAX_NESTING, MAX_TEXT_BYTES, NamedSbox, ReadError, Reading, Readings, decode_text, read_sboxes, read_tables};
+pub use read::{
+    Format, MAX_NESTING, MAX_TEXT_BYTES, NamedSbox, ReadError, Reading, Readings, decode_text,
+    read_sboxes, read_tables,
+};
 pub use sbox::{BITS, INPUTS, ROWS, Sbox, Truth};
 pub use verify::{Verified, VerifyError};

@@ -28,7 +28,11 @@ fn normal_form(name: &str) -> String {
 /// Each table that has a name, with the first one. The inverses of the listed tables come last.
 pub(crate) static KNOWN: LazyLock<Vec<(String, Sbox)>> = LazyLock::new(|| {
     let inverse = |(name, sbox): &(String, Sbox)| Some((format!("{name}-inv"), sbox.inverse()?));
-    let mut all: Vec<_> = NAMES.iter().cloned().chain(NAMES.iter().filter_map(inverse)).collect();
+    let mut all: Vec<_> = NAMES
+        .iter()
+        .cloned()
+        .chain(NAMES.iter().filter_map(inverse))
+        .collect();
     let mut seen = HashSet::new();
     all.retain(|(_, sbox)| seen.insert(*sbox));
     all

@@ -70,7 +70,9 @@ impl Sbox {
             true => value.reverse_bits() >> (8 - BITS),
             false => value,
         };
-        Self(std::array::from_fn(|x| turn(self.0[usize::from(turn(x as u8, inputs))], outputs)))
+        Self(std::array::from_fn(|x| {
+            turn(self.0[usize::from(turn(x as u8, inputs))], outputs)
+        }))
     }
 
     /// Which known box this is: as published, inverted, or with its bits reversed.

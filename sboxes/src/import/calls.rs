@@ -47,7 +47,10 @@ pub(super) fn plain(name: &str) -> Option<Action> {
         ("bcax", Action::Table(0xb4)),
         ("lut3 lop3 ternlog ternarylogic ternary_fn", Action::Ternary),
     ];
-    names.into_iter().find(|(names, _)| among(names, name)).map(|(_, action)| action)
+    names
+        .into_iter()
+        .find(|(names, _)| among(names, name))
+        .map(|(_, action)| action)
 }
 
 pub(super) fn action(name: &str) -> Option<Action> {
@@ -73,7 +76,8 @@ pub(super) fn action(name: &str) -> Option<Action> {
         ["clone" | "buf"] | ["uint32" | "uint64", "c" | "t"] => Some(Action::Same),
         ["splat"] => Some(Action::Splat),
         ["swap"] => Some(Action::Swap),
-        [.., last] => plain(name.trim_start_matches('_')).or(plain(last).filter(|&action| action == Action::Ternary)),
+        [.., last] => plain(name.trim_start_matches('_'))
+            .or(plain(last).filter(|&action| action == Action::Ternary)),
         [] => None,
     }
 }
@@ -82,16 +86,29 @@ impl<'a> Runner<'_, 'a> {
     /// The length of the path before a call's name, if a call starts here.
     fn call_path(&self) -> Option<usize> {
         let mut length = 0;
-        while length < 16 && self.peek(length).is_word() && self.peek(length + 1).is("::") && self.peek(length + 2).is_word() {
+        while length < 16
+            && self.peek(length).is_word()
+            && self.peek(length + 1).is("::")
+            && self.peek(length + 2).is_word()
+        {
             length += 2;
         }
         let (name, after) = (self.peek(length), self.peek(length + 1));
         let generic = length + 1 + usize::from(after.is("::"));
-        let is_generic = self.peek(generic).is("<") && self.peek(generic + 2).is(">") && self.peek(generic + 3).is("(");
+        let is_generic = self.peek(generic).is("<")
+            && self.peek(generic + 2).is(">")
+            && self.peek(generic + 3).is("(");
         // In a paper, `a (b + c)` is a product.
-        let is_product = self.dialect == Dialect::Paper && action(name.text).is_none() && name.text.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_').len() < 2;
+        let is_product = self.dialect == Dialect::Paper
+            && action(name.text).is_none()
+            && name
+                .text
+                .trim_end_matches(|c: char| c.is_ascii_digit() || c == '_')
+                .len()
+                < 2;
         let is_keyword = name.is("for while if switch match return");
-        (name.is_word() && !is_keyword && (after.is("(") && !is_product || is_generic)).then_some(length)
+        (name.is_word() && !is_keyword && (after.is("(") && !is_product || is_generic))
+            .then_some(length)
     }
 
     pub fn is_call(&self) -> bool {
@@ -175,7 +192,10 @@ impl<'a> Runner<'_, 'a> {
     pub fn call(&mut self, receiver: Option<Value>) -> Result<Value, Fault> {
         let line = self.peek(0).line;
         let (name, generic) = self.call_head()?;
-        let own = self.source.definition(name, line).filter(|unit| unit.form == Form::Function && receiver.is_none());
+        let own = self
+            .source
+            .definition(name, line)
+            .filter(|unit| unit.form == Form::Function && receiver.is_none());
         let action = action(name);
         if own.is_none() && action == Some(Action::Load) {
             let place = self.pointer()?;
@@ -183,14 +203,23 @@ impl<'a> Runner<'_, 'a> {
         }
         if own.is_none() && action.is_none() {
             let is_andn = name.to_ascii_lowercase().contains("andn") || among("andc", name);
-            let why = if is_andn { "; which operand it inverts is not known" } else { "" };
-            return Err(self.trace.fault(format!("it calls {}, which this file does not define{why}", excerpt(name))));
+            let why = if is_andn {
+                "; which operand it inverts is not known"
+            } else {
+                ""
+            };
+            return Err(self.trace.fault(format!(
+                "it calls {}, which this file does not define{why}",
+                excerpt(name)
+            )));
         }
         let arguments: Vec<Value> = receiver.into_iter().chain(self.list(")")?).collect();
         match (own, action) {
             // Its definition is a template or inline assembly for one of several targets.
             (Some(_), Some(Action::Ternary)) if generic.is_some() => {
-                self.trace.remarks.insert(format!("{name} is taken for the usual ternary instruction"));
+                self.trace
+                    .remarks
+                    .insert(format!("{name} is taken for the usual ternary instruction"));
             }
             (Some(function), _) => return self.nested(|runner| runner.inline(function, arguments)),
             _ => {}
@@ -198,10 +227,21 @@ impl<'a> Runner<'_, 'a> {
         self.act(name, action, arguments.into_iter().chain(generic).collect())
     }
 
-    fn act(&mut self, name: &str, action: Option<Action>, mut arguments: Vec<Value>) -> Result<Value, Fault> {
+    fn act(
+        &mut self,
+        name: &str,
+        action: Option<Action>,
+        mut arguments: Vec<Value>,
+    ) -> Result<Value, Fault> {
         match (action, &arguments[..]) {
-            (Some(Action::Gate(op)), all) if all.len() == op.arity() => self.apply(op, arguments, 0),
-            (Some(Action::Gate(op)), [_, _, _, ..]) if !matches!(op, Op::Not | Op::Andn | Op::Orn) => self.chain(op, arguments),
+            (Some(Action::Gate(op)), all) if all.len() == op.arity() => {
+                self.apply(op, arguments, 0)
+            }
+            (Some(Action::Gate(op)), [_, _, _, ..])
+                if !matches!(op, Op::Not | Op::Andn | Op::Orn) =>
+            {
+                self.chain(op, arguments)
+            }
             (Some(Action::NotAnd), [a, b]) => self.apply(Op::Andn, vec![b.clone(), a.clone()], 0),
             (Some(Action::Table(imm)), [_, _, _]) => self.apply(Op::Lut3, arguments, imm),
             (Some(Action::Ternary), &[_, _, _, Value::Number(imm @ -256..=255)]) => {
@@ -209,19 +249,39 @@ impl<'a> Runner<'_, 'a> {
                 self.apply(Op::Lut3, arguments, imm as u8)
             }
             (Some(Action::Moai(dual)), [a, b, c, d]) => {
-                let (first, second, last) = if dual { (Op::And, Op::Nor, Op::Nor) } else { (Op::Or, Op::Nand, Op::Nand) };
-                let halves = vec![self.apply(first, vec![a.clone(), b.clone()], 0)?, self.apply(second, vec![c.clone(), d.clone()], 0)?];
+                let (first, second, last) = if dual {
+                    (Op::And, Op::Nor, Op::Nor)
+                } else {
+                    (Op::Or, Op::Nand, Op::Nand)
+                };
+                let halves = vec![
+                    self.apply(first, vec![a.clone(), b.clone()], 0)?,
+                    self.apply(second, vec![c.clone(), d.clone()], 0)?,
+                ];
                 self.apply(last, halves, 0)
             }
             (Some(Action::Same), [value]) => Ok(value.clone()),
             (Some(Action::Splat), [value @ Value::Number(_)]) => {
-                let lane = name.trim_end_matches('x').rsplit(|c: char| !c.is_ascii_digit()).next();
-                self.word(value.clone(), lane.and_then(|bits| bits.parse().ok()).unwrap_or(32)).map(Value::Bit)
+                let lane = name
+                    .trim_end_matches('x')
+                    .rsplit(|c: char| !c.is_ascii_digit())
+                    .next();
+                self.word(
+                    value.clone(),
+                    lane.and_then(|bits| bits.parse().ok()).unwrap_or(32),
+                )
+                .map(Value::Bit)
             }
             (Some(Action::Zero), []) => Ok(Value::Number(0)),
-            (Some(Action::Equal), [Value::Bit(a), Value::Bit(b)]) if a == b => Ok(Value::Number(-1)),
+            (Some(Action::Equal), [Value::Bit(a), Value::Bit(b)]) if a == b => {
+                Ok(Value::Number(-1))
+            }
             (Some(Action::Equal), [Value::Number(0), Value::Number(0)]) => Ok(Value::Number(-1)),
-            _ => Err(self.trace.fault(format!("{} is no gate with these {} arguments", excerpt(name), arguments.len()))),
+            _ => Err(self.trace.fault(format!(
+                "{} is no gate with these {} arguments",
+                excerpt(name),
+                arguments.len()
+            ))),
         }
     }
 
@@ -234,27 +294,47 @@ impl<'a> Runner<'_, 'a> {
             _ => op,
         };
         let (mut operands, last) = (operands.into_iter(), op);
-        let mut value = operands.next().ok_or_else(|| self.trace.fault("a gate has no operands"))?;
+        let mut value = operands
+            .next()
+            .ok_or_else(|| self.trace.fault("a gate has no operands"))?;
         while let Some(operand) = operands.next() {
-            value = self.apply(if operands.len() == 0 { last } else { inner }, vec![value, operand], 0)?;
+            value = self.apply(
+                if operands.len() == 0 { last } else { inner },
+                vec![value, operand],
+                0,
+            )?;
         }
         Ok(value)
     }
 
     /// Runs a function of this file, which may only return a value.
     fn inline(&mut self, function: &Unit<'a>, arguments: Vec<Value>) -> Result<Value, Fault> {
-        let refuse = |runner: &Self| runner.trace.fault(format!("it calls {}, which is not a function of words alone", function.name));
+        let refuse = |runner: &Self| {
+            runner.trace.fault(format!(
+                "it calls {}, which is not a function of words alone",
+                function.name
+            ))
+        };
         let parameters = function.parameters();
-        if parameters.len() != arguments.len() || parameters.iter().any(|parameter| parameter.is_shared) {
+        if parameters.len() != arguments.len()
+            || parameters.iter().any(|parameter| parameter.is_shared)
+        {
             return Err(refuse(self));
         }
         let mut tokens = self.source.expand(&function.body, function)?;
         // The immediate is a parameter, which only a compiler can put in its place.
-        if matches!(arguments[..], [_, _, _, Value::Number(_)]) && action(&function.name) == Some(Action::Ternary) {
-            self.trace.remarks.insert(format!("{} is taken for the usual ternary instruction", function.name));
+        if matches!(arguments[..], [_, _, _, Value::Number(_)])
+            && action(&function.name) == Some(Action::Ternary)
+        {
+            self.trace.remarks.insert(format!(
+                "{} is taken for the usual ternary instruction",
+                function.name
+            ));
             return self.act(&function.name, Some(Action::Ternary), arguments);
         }
-        tokens.iter_mut().for_each(|token| token.line = self.trace.line);
+        tokens
+            .iter_mut()
+            .for_each(|token| token.line = self.trace.line);
         let prefix = format!("{}{INNER}{}{INNER}", function.name, self.source.ticket());
         let mut callee = Runner::new(self.source, self.trace, &tokens, function.dialect);
         (callee.prefix, callee.depth) = (prefix, self.depth + 1);
@@ -275,7 +355,11 @@ impl<'a> Runner<'_, 'a> {
         while self.next < end && !self.eat(":") {
             template += self.take().text.trim_start_matches('#');
         }
-        let refuse = |runner: &Self| runner.trace.fault("of inline assembly, only one lop3.b32 is understood");
+        let refuse = |runner: &Self| {
+            runner
+                .trace
+                .fault("of inline assembly, only one lop3.b32 is understood")
+        };
         if self.take().text != "=r" || !self.eat("(") {
             return Err(refuse(self));
         }
@@ -291,15 +375,24 @@ impl<'a> Runner<'_, 'a> {
             self.expect(")")?;
         }
         self.expect(")")?;
-        let fields: Vec<&str> = template.split([' ', ',', ';']).filter(|field| !field.is_empty()).collect();
+        let fields: Vec<&str> = template
+            .split([' ', ',', ';'])
+            .filter(|field| !field.is_empty())
+            .collect();
         let ["lop3.b32", "%0", ref fields @ ..] = fields[..] else {
             return Err(refuse(self));
         };
         let argument = |field: &&str| match field.strip_prefix('%') {
-            Some(index) => operands.get(index.parse::<usize>().ok()?.checked_sub(1)?).cloned(),
+            Some(index) => operands
+                .get(index.parse::<usize>().ok()?.checked_sub(1)?)
+                .cloned(),
             None => Some(Value::Number(Number::parse(field)?.value(10)?.into())),
         };
-        let arguments = fields.iter().map(argument).collect::<Option<_>>().ok_or_else(|| refuse(self))?;
+        let arguments = fields
+            .iter()
+            .map(argument)
+            .collect::<Option<_>>()
+            .ok_or_else(|| refuse(self))?;
         let value = self.act("lop3", Some(Action::Ternary), arguments)?;
         self.store(&[target], value)
     }

@@ -59,12 +59,22 @@ const ARITHMETIC: &str = "+ - * / % << >> ++ += -= *= <<= >>= == != < > >= ⋘ �
 
 /// The gate of a binary operator.
 pub(super) fn operator(token: Token) -> Option<(Op, u8)> {
-    OPERATORS.iter().find(|(signs, ..)| token.is(signs)).map(|&(_, op, level)| (op, level))
+    OPERATORS
+        .iter()
+        .find(|(signs, ..)| token.is(signs))
+        .map(|&(_, op, level)| (op, level))
 }
 
 impl<'r, 'a> Runner<'r, 'a> {
-    pub fn new(source: &'r Source<'a>, trace: &'r mut Trace, tokens: &'r [Token<'a>], dialect: Dialect) -> Self {
-        let indexed = tokens.windows(2).filter(|pair| pair[0].is_word() && pair[1].is("["));
+    pub fn new(
+        source: &'r Source<'a>,
+        trace: &'r mut Trace,
+        tokens: &'r [Token<'a>],
+        dialect: Dialect,
+    ) -> Self {
+        let indexed = tokens
+            .windows(2)
+            .filter(|pair| pair[0].is_word() && pair[1].is("["));
         Self {
             source,
             trace,
@@ -72,7 +82,11 @@ impl<'r, 'a> Runner<'r, 'a> {
             next: 0,
             dialect,
             plus: None,
-            word_bits: if matches!(dialect, Dialect::Paper | Dialect::Verilog) { 1 } else { 8 },
+            word_bits: if matches!(dialect, Dialect::Paper | Dialect::Verilog) {
+                1
+            } else {
+                8
+            },
             prefix: String::new(),
             arrays: indexed.map(|pair| pair[0].text.to_owned()).collect(),
             vectors: HashMap::new(),
@@ -98,7 +112,11 @@ impl<'r, 'a> Runner<'r, 'a> {
     }
 
     pub fn expect(&mut self, sign: &str) -> Result<(), Fault> {
-        if self.eat(sign) { Ok(()) } else { Err(self.unexpected()) }
+        if self.eat(sign) {
+            Ok(())
+        } else {
+            Err(self.unexpected())
+        }
     }
 
     /// Why the next token cannot stand where it does.
@@ -108,15 +126,24 @@ impl<'r, 'a> Runner<'r, 'a> {
         self.trace.fault(match token.kind {
             Kind::End => "the code ends in the middle of a statement".to_owned(),
             Kind::Directive => format!("#{text} gives the code two readings; preprocess it first"),
-            _ if token.is("<< >> <<= >>=") => format!("'{text}' moves bits between lanes, so this is not bitsliced code"),
-            _ if token.is(ARITHMETIC) => format!("'{text}' in {language} is not a bitwise operation"),
-            _ if token.is("for while loop if else switch match case goto generate") => format!("'{text}' is not straight-line code"),
+            _ if token.is("<< >> <<= >>=") => {
+                format!("'{text}' moves bits between lanes, so this is not bitsliced code")
+            }
+            _ if token.is(ARITHMETIC) => {
+                format!("'{text}' in {language} is not a bitwise operation")
+            }
+            _ if token.is("for while loop if else switch match case goto generate") => {
+                format!("'{text}' is not straight-line code")
+            }
             _ => format!("'{text}' is not understood here"),
         })
     }
 
     /// Runs `inner` one level deeper.
-    pub fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
+    pub fn nested<T>(
+        &mut self,
+        inner: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
         if self.depth > MAX_NESTING {
             return Err(Fault::too_deep(self.trace.line));
         }
@@ -130,14 +157,24 @@ impl<'r, 'a> Runner<'r, 'a> {
 
     /// One word. A number is one only if all its `width` bits are the same.
     pub fn word(&mut self, value: Value, width: u32) -> Result<Id, Fault> {
-        let is_ones = |number: i128| [1, 8, 16, 32, 64].into_iter().any(|bits| bits >= width && number == (1 << bits) - 1);
+        let is_ones = |number: i128| {
+            [1, 8, 16, 32, 64]
+                .into_iter()
+                .any(|bits| bits >= width && number == (1 << bits) - 1)
+        };
         match value {
             Value::Bit(id) => Ok(id),
             Value::Number(0) => Ok(self.trace.constant(false)),
-            Value::Number(number) if number == -1 || is_ones(number) => Ok(self.trace.constant(true)),
-            Value::Number(number) => Err(self.trace.fault(format!("the constant {number:#x} is neither 0 nor a whole word of ones"))),
+            Value::Number(number) if number == -1 || is_ones(number) => {
+                Ok(self.trace.constant(true))
+            }
+            Value::Number(number) => Err(self.trace.fault(format!(
+                "the constant {number:#x} is neither 0 nor a whole word of ones"
+            ))),
             Value::Many(ids) if ids.len() == 1 => Ok(ids[0]),
-            Value::Many(ids) => Err(self.trace.fault(format!("{} values stand where one is needed", ids.len()))),
+            Value::Many(ids) => Err(self
+                .trace
+                .fault(format!("{} values stand where one is needed", ids.len()))),
         }
     }
 
@@ -157,22 +194,42 @@ impl<'r, 'a> Runner<'r, 'a> {
             (Op::Xor, &[Value::Number(a), Value::Number(b)]) => return Ok(Value::Number(a ^ b)),
             _ => {}
         }
-        let operands: Vec<Vec<Id>> = operands.into_iter().map(|value| self.words(value)).collect::<Result<_, _>>()?;
+        let operands: Vec<Vec<Id>> = operands
+            .into_iter()
+            .map(|value| self.words(value))
+            .collect::<Result<_, _>>()?;
         let width = operands[0].len();
         if operands.iter().any(|operand| operand.len() != width) {
             return Err(self.trace.fault("the operands differ in width"));
         }
-        let gate = |bit: usize| self.trace.gate(op, &operands.iter().map(|operand| operand[bit]).collect::<Vec<_>>(), imm);
+        let gate = |bit: usize| {
+            self.trace.gate(
+                op,
+                &operands
+                    .iter()
+                    .map(|operand| operand[bit])
+                    .collect::<Vec<_>>(),
+                imm,
+            )
+        };
         let ids: Vec<Id> = (0..width).map(gate).collect();
         self.trace.check_size()?;
-        Ok(if width == 1 { Value::Bit(ids[0]) } else { Value::Many(ids) })
+        Ok(if width == 1 {
+            Value::Bit(ids[0])
+        } else {
+            Value::Many(ids)
+        })
     }
 
     /// `!`, `&&` and `||` work on single bits only.
     fn check_logical(&mut self, sign: Token, operand: &Value) -> Result<(), Fault> {
         let is_logical = sign.is("&& ||") || sign.is("!") && self.dialect != Dialect::Rust;
         match is_logical && (self.word_bits > 1 || matches!(operand, Value::Many(_))) {
-            true => Err(self.trace.fault(format!("'{}' in {} is not a bitwise operation", sign.text, self.dialect.name()))),
+            true => Err(self.trace.fault(format!(
+                "'{}' in {} is not a bitwise operation",
+                sign.text,
+                self.dialect.name()
+            ))),
             false => Ok(()),
         }
     }
@@ -186,20 +243,31 @@ impl<'r, 'a> Runner<'r, 'a> {
             let (choice, yes) = (runner.word(value, 1)?, runner.expression()?);
             runner.expect(":")?;
             let (no, yes) = (runner.expression()?, runner.words(yes)?);
-            runner.apply(Op::Lut3, vec![Value::Many(vec![choice; yes.len()]), Value::Many(yes), no], 0xca)
+            runner.apply(
+                Op::Lut3,
+                vec![Value::Many(vec![choice; yes.len()]), Value::Many(yes), no],
+                0xca,
+            )
         })
     }
 
     /// The next binary operator, and whether it has a token. Papers write AND with none.
     fn next_operator(&self) -> Option<(Op, u8, bool)> {
         let (token, is_paper) = (self.peek(0), self.dialect == Dialect::Paper);
-        let is_sign = token.kind == Kind::Sign || is_paper || self.dialect == Dialect::C && token.is("xor");
+        let is_sign =
+            token.kind == Kind::Sign || is_paper || self.dialect == Dialect::C && token.is("xor");
         match operator(token).filter(|_| is_sign) {
             Some((op, level)) => Some((op, level, true)),
             None if !is_paper => None,
-            None if token.is("+") => self.plus.map(|op| (op, if op == Op::Or { 3 } else { 4 }, true)),
+            None if token.is("+") => self
+                .plus
+                .map(|op| (op, if op == Op::Or { 3 } else { 4 }, true)),
             None if token.is("*") => Some((Op::And, AND, true)),
-            None => (token.is_word() && !token.is("not") || token.is("( ¬")).then_some((Op::And, AND, false)),
+            None => (token.is_word() && !token.is("not") || token.is("( ¬")).then_some((
+                Op::And,
+                AND,
+                false,
+            )),
         }
     }
 
@@ -208,13 +276,16 @@ impl<'r, 'a> Runner<'r, 'a> {
         let mut loosest = None;
         while let Some((op, mut level, has_token)) = self.next_operator() {
             // Papers do not agree on whether OR or XOR binds tighter.
-            let is_open = self.dialect == Dialect::Paper && !self.peek(0).is("| ^") && matches!(level, 3 | 4);
+            let is_open =
+                self.dialect == Dialect::Paper && !self.peek(0).is("| ^") && matches!(level, 3 | 4);
             if level < least {
                 break;
             }
             if is_open {
                 if loosest.replace(level).is_some_and(|other| other != level) {
-                    return Err(self.trace.fault("OR beside XOR has two readings; add brackets"));
+                    return Err(self
+                        .trace
+                        .fault("OR beside XOR has two readings; add brackets"));
                 }
                 level = 4;
             }
@@ -229,7 +300,8 @@ impl<'r, 'a> Runner<'r, 'a> {
     /// Sums and products of numbers, as in an index.
     fn arithmetic(&mut self) -> Result<Value, Fault> {
         let first = self.unary()?;
-        let (Value::Number(mut product), true) = (first.clone(), self.dialect != Dialect::Paper) else {
+        let (Value::Number(mut product), true) = (first.clone(), self.dialect != Dialect::Paper)
+        else {
             return Ok(first);
         };
         let mut sum = 0i128;
@@ -251,12 +323,19 @@ impl<'r, 'a> Runner<'r, 'a> {
     /// The index after a cast that starts here.
     pub fn after_cast(&self) -> Option<usize> {
         let near = &self.tokens[..self.tokens.len().min(self.next + 10)];
-        let close = (self.dialect == Dialect::C && self.peek(0).is("(")).then(|| closing(near, self.next))??;
+        let close = (self.dialect == Dialect::C && self.peek(0).is("("))
+            .then(|| closing(near, self.next))??;
         let (name, after) = (&near[self.next + 1..close], at(self.tokens, close + 1));
         let words = name.iter().take_while(|token| token.is_word()).count();
         let is_type = words > 0 && name[words..].iter().all(|token| token.is("*"));
-        let is_known = words < name.len() || name.iter().any(|word| word.text.ends_with("_t") || word.is("int unsigned long"));
-        let starts_operand = after.is_word() || after.kind == Kind::Number || after.is("( ~") || is_known && after.is("- & *");
+        let is_known = words < name.len()
+            || name
+                .iter()
+                .any(|word| word.text.ends_with("_t") || word.is("int unsigned long"));
+        let starts_operand = after.is_word()
+            || after.kind == Kind::Number
+            || after.is("( ~")
+            || is_known && after.is("- & *");
         (is_type && starts_operand).then_some(close + 1)
     }
 
@@ -292,9 +371,17 @@ impl<'r, 'a> Runner<'r, 'a> {
     /// A literal, and its width if it states one.
     pub fn number(&mut self) -> Result<(i128, Option<u32>), Fault> {
         let number = Number::parse(self.peek(0).text).filter(|number| number.digits.len() <= 64);
-        let is_octal = |number: &Number| self.dialect == Dialect::C && number.digits.starts_with('0');
-        let value = number.and_then(|number| Some((number.value(if is_octal(&number) { 8 } else { 10 })?, number.width)));
-        let (value, width) = value.filter(|(_, width)| width.is_none_or(|width| (1..=64).contains(&width))).ok_or_else(|| self.unexpected())?;
+        let is_octal =
+            |number: &Number| self.dialect == Dialect::C && number.digits.starts_with('0');
+        let value = number.and_then(|number| {
+            Some((
+                number.value(if is_octal(&number) { 8 } else { 10 })?,
+                number.width,
+            ))
+        });
+        let (value, width) = value
+            .filter(|(_, width)| width.is_none_or(|width| (1..=64).contains(&width)))
+            .ok_or_else(|| self.unexpected())?;
         self.take();
         Ok((value.into(), width))
     }
@@ -325,9 +412,14 @@ impl<'r, 'a> Runner<'r, 'a> {
         if self.dialect == Dialect::Verilog {
             values.reverse();
         }
-        let words: Vec<Vec<Id>> = values.into_iter().map(|value| self.words(value)).collect::<Result<_, _>>()?;
+        let words: Vec<Vec<Id>> = values
+            .into_iter()
+            .map(|value| self.words(value))
+            .collect::<Result<_, _>>()?;
         match words.concat() {
-            words if words.is_empty() || words.len() > 256 => Err(self.trace.fault("a list must have from 1 to 256 values")),
+            words if words.is_empty() || words.len() > 256 => {
+                Err(self.trace.fault("a list must have from 1 to 256 values"))
+            }
             words => Ok(Value::Many(words)),
         }
     }
@@ -336,7 +428,11 @@ impl<'r, 'a> Runner<'r, 'a> {
         let token = self.peek(0);
         if token.kind == Kind::Number {
             return Ok(match self.number()? {
-                (value, Some(width)) => Value::Many((0..width).map(|bit| self.trace.constant(value >> bit & 1 == 1)).collect()),
+                (value, Some(width)) => Value::Many(
+                    (0..width)
+                        .map(|bit| self.trace.constant(value >> bit & 1 == 1))
+                        .collect(),
+                ),
                 (value, None) => Value::Number(value),
             });
         }
@@ -371,7 +467,9 @@ impl<'r, 'a> Runner<'r, 'a> {
         // Rust's `[0; 4]` and Verilog's `{4{a}}`.
         let repeated = match first {
             _ if close == "]" && self.eat(";") => Some((first.clone(), self.index()?)),
-            Value::Number(count) if self.peek(0).is("{") => Some((self.nested(Self::primary)?, count)),
+            Value::Number(count) if self.peek(0).is("{") => {
+                Some((self.nested(Self::primary)?, count))
+            }
             _ => None,
         };
         if let Some((value, count)) = repeated {

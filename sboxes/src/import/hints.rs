@@ -39,8 +39,15 @@ impl<'c> Hints<'c> {
 
     /// The four of `places` that a comment calls inputs, or outputs, with the lowest bit first.
     pub fn wires(&self, are_inputs: bool, places: &[&str]) -> Option<Vec<String>> {
-        let keys: std::collections::HashMap<String, &str> = places.iter().map(|&place| (register_key(place), place)).collect();
-        let own = if are_inputs { INPUT_WORDS } else { OUTPUT_WORDS };
+        let keys: std::collections::HashMap<String, &str> = places
+            .iter()
+            .map(|&place| (register_key(place), place))
+            .collect();
+        let own = if are_inputs {
+            INPUT_WORDS
+        } else {
+            OUTPUT_WORDS
+        };
         let in_part = |part: &[&str]| {
             let (mut wires, mut bits) = (Vec::<String>::new(), Vec::new());
             for (index, word) in part.iter().enumerate() {
@@ -48,18 +55,25 @@ impl<'c> Hints<'c> {
                 let names = ends_range.then(|| range(part[index - 2], word)).flatten();
                 for name in names.unwrap_or_else(|| vec![(*word).to_owned()]) {
                     match keys.get(&register_key(&name)) {
-                        Some(&place) if !wires.iter().any(|wire| wire == place) => wires.push(place.to_owned()),
+                        Some(&place) if !wires.iter().any(|wire| wire == place) => {
+                            wires.push(place.to_owned())
+                        }
                         Some(_) => {}
                         // `y3 = r1, y2 = r0, ...`
-                        None => bits.extend(name.strip_prefix(['x', 'y']).and_then(|bit| bit.parse::<usize>().ok())),
+                        None => bits.extend(
+                            name.strip_prefix(['x', 'y'])
+                                .and_then(|bit| bit.parse::<usize>().ok()),
+                        ),
                     }
                     if wires.len() > BITS {
                         return None;
                     }
                 }
             }
-            let is_high_first = part.windows(2).any(|pair| among("msb high highest most top", pair[0]) && among("first bit significant", pair[1]))
-                && part.iter().any(|word| among("first", word));
+            let is_high_first = part.windows(2).any(|pair| {
+                among("msb high highest most top", pair[0])
+                    && among("first bit significant", pair[1])
+            }) && part.iter().any(|word| among("first", word));
             if bits.len() == BITS && wires.len() == BITS {
                 let mut numbered: Vec<_> = bits.into_iter().zip(wires).collect();
                 numbered.sort();
@@ -71,12 +85,22 @@ impl<'c> Hints<'c> {
         };
         // "outputs in r1, ..." is about outputs.
         let starts_part = |line: &[&str], index: usize| {
-            let is_preposition = among("in", line[index]) && line[..index].iter().take(64).any(|word| among(OUTPUT_WORDS, word) || among(INPUT_WORDS, word));
+            let is_preposition = among("in", line[index])
+                && line[..index]
+                    .iter()
+                    .take(64)
+                    .any(|word| among(OUTPUT_WORDS, word) || among(INPUT_WORDS, word));
             among(OUTPUT_WORDS, line[index]) || among(INPUT_WORDS, line[index]) && !is_preposition
         };
         self.0.iter().rev().find_map(|line| {
-            let starts: Vec<usize> = (0..line.len()).filter(|&index| starts_part(line, index)).chain([line.len()]).collect();
-            starts.windows(2).filter(|part| among(own, line[part[0]])).find_map(|part| in_part(&line[part[0]..part[1]]))
+            let starts: Vec<usize> = (0..line.len())
+                .filter(|&index| starts_part(line, index))
+                .chain([line.len()])
+                .collect();
+            starts
+                .windows(2)
+                .filter(|part| among(own, line[part[0]]))
+                .find_map(|part| in_part(&line[part[0]..part[1]]))
         })
     }
 }

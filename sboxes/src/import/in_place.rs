@@ -9,17 +9,28 @@ use crate::{BITS, Listing, MAX_REGISTERS, Op, Step};
 fn instruction(trace: &Trace, id: Id, held: &[Option<Id>]) -> Option<(Op, Id, Id)> {
     let gate = trace.gate_at(id)?;
     let inner = |id: Id| trace.gate_at(id).filter(|_| !held.contains(&Some(id)));
-    let inverted = |id: Id| inner(id).filter(|gate| gate.op() == Op::Not).map(|gate| gate.operands()[0]);
+    let inverted = |id: Id| {
+        inner(id)
+            .filter(|gate| gate.op() == Op::Not)
+            .map(|gate| gate.operands()[0])
+    };
     match (gate.op(), gate.operands()) {
-        (Op::Not, &[a]) => Some(match inner(a).as_ref().map(|gate| (gate.op(), gate.operands())) {
-            Some((Op::And, &[a, b])) => (Op::Nand, a, b),
-            Some((Op::Or, &[a, b])) => (Op::Nor, a, b),
-            Some((Op::Xor, &[a, b])) => (Op::Xnor, a, b),
-            _ => (Op::Not, a, a),
-        }),
+        (Op::Not, &[a]) => Some(
+            match inner(a).as_ref().map(|gate| (gate.op(), gate.operands())) {
+                Some((Op::And, &[a, b])) => (Op::Nand, a, b),
+                Some((Op::Or, &[a, b])) => (Op::Nor, a, b),
+                Some((Op::Xor, &[a, b])) => (Op::Xnor, a, b),
+                _ => (Op::Not, a, a),
+            },
+        ),
         (op @ (Op::And | Op::Or), &[a, b]) => {
             let fused = if op == Op::And { Op::Andn } else { Op::Orn };
-            Some(inverted(b).map(|b| (fused, a, b)).or(inverted(a).map(|a| (fused, b, a))).unwrap_or((op, a, b)))
+            Some(
+                inverted(b)
+                    .map(|b| (fused, a, b))
+                    .or(inverted(a).map(|a| (fused, b, a)))
+                    .unwrap_or((op, a, b)),
+            )
         }
         (op, &[a, b]) => Some((op, a, b)),
         _ => None,
@@ -32,11 +43,17 @@ fn instruction(trace: &Trace, id: Id, held: &[Option<Id>]) -> Option<(Op, Id, Id
 /// and stores of places that no gate works in.
 pub(super) fn listing(trace: &Trace, inputs: [Id; BITS], outputs: [Id; BITS]) -> Option<Listing> {
     let mut seen = HashSet::new();
-    let mut is_new = |id: Id| trace.gate_at(id).is_some_and(|gate| gate.op().arity() > 0) && seen.insert(id);
-    let gates: Vec<usize> = (0..trace.writes.len()).filter(|&k| is_new(trace.writes[k].1)).collect();
+    let mut is_new =
+        |id: Id| trace.gate_at(id).is_some_and(|gate| gate.op().arity() > 0) && seen.insert(id);
+    let gates: Vec<usize> = (0..trace.writes.len())
+        .filter(|&k| is_new(trace.writes[k].1))
+        .collect();
     let writes = &trace.writes[..=*gates.last().filter(|_| !trace.is_netlist())?];
     let working: HashSet<&str> = gates.iter().map(|&k| writes[k].0.as_str()).collect();
-    let last: HashMap<&str, Id> = writes.iter().map(|(place, id)| (place.as_str(), *id)).collect();
+    let last: HashMap<&str, Id> = writes
+        .iter()
+        .map(|(place, id)| (place.as_str(), *id))
+        .collect();
     let kept: HashSet<Id> = working.iter().map(|place| last[place]).collect();
     let homes = inputs.map(|id| match &trace.nodes[id] {
         Node::Unknown(place) => place.as_str(),
@@ -46,16 +63,26 @@ pub(super) fn listing(trace: &Trace, inputs: [Id; BITS], outputs: [Id; BITS]) ->
         let mut registers: HashMap<&str, usize> = homes.into_iter().zip(0..).collect();
         let (mut held, mut steps) = (inputs.map(Some).to_vec(), Vec::new());
         for (place, id) in writes {
-            let find = |held: &[Option<Id>], id: Id| held.iter().position(|&value| value == Some(id));
+            let find =
+                |held: &[Option<Id>], id: Id| held.iter().position(|&value| value == Some(id));
             let bit = inputs.iter().position(|input| input == id);
-            let loaded = bit.filter(|&bit| !working.contains(homes[bit]) && registers.get(homes[bit]) == Some(&bit));
-            let is_constant = trace.gate_at(*id).is_some_and(|gate| gate.op().arity() == 0);
+            let loaded = bit.filter(|&bit| {
+                !working.contains(homes[bit]) && registers.get(homes[bit]) == Some(&bit)
+            });
+            let is_constant = trace
+                .gate_at(*id)
+                .is_some_and(|gate| gate.op().arity() == 0);
             let is_saved = bit.is_none() && trace.gate_at(*id).is_none();
-            if let Some(bit) = loaded.filter(|_| skips_transfers && !registers.contains_key(place.as_str())) {
+            if let Some(bit) =
+                loaded.filter(|_| skips_transfers && !registers.contains_key(place.as_str()))
+            {
                 registers.remove(homes[bit]);
                 registers.insert(place, bit);
                 continue;
-            } else if is_constant || is_saved || skips_transfers && !working.contains(place.as_str()) && kept.contains(id) {
+            } else if is_constant
+                || is_saved
+                || skips_transfers && !working.contains(place.as_str()) && kept.contains(id)
+            {
                 continue;
             }
             let dst = *registers.entry(place).or_insert(held.len());
@@ -65,7 +92,10 @@ pub(super) fn listing(trace: &Trace, inputs: [Id; BITS], outputs: [Id; BITS]) ->
                 Some(src) => Step::copy(dst, src),
                 None => match instruction(trace, *id, &held)? {
                     (op, a, b) if held[dst] == Some(a) => Step::gate(op, dst, find(&held, b)?),
-                    (op, a, b) if held[dst] == Some(b) => Step { swapped: matches!(op, Op::Andn | Op::Orn), ..Step::gate(op, dst, find(&held, a)?) },
+                    (op, a, b) if held[dst] == Some(b) => Step {
+                        swapped: matches!(op, Op::Andn | Op::Orn),
+                        ..Step::gate(op, dst, find(&held, a)?)
+                    },
                     _ => return None,
                 },
             };
@@ -74,10 +104,15 @@ pub(super) fn listing(trace: &Trace, inputs: [Id; BITS], outputs: [Id; BITS]) ->
         }
         let mut output_registers = [0; BITS];
         for (bit, id) in outputs.into_iter().enumerate() {
-            let is_free = |register: &usize| held[*register] == Some(id) && !output_registers[..bit].contains(register);
+            let is_free = |register: &usize| {
+                held[*register] == Some(id) && !output_registers[..bit].contains(register)
+            };
             output_registers[bit] = (0..held.len()).find(is_free)?;
         }
-        Some(Listing { steps, output_registers })
+        Some(Listing {
+            steps,
+            output_registers,
+        })
     };
     replay(true).or_else(|| replay(false))
 }

@@ -13,7 +13,9 @@ pub(super) struct Candidates<'p> {
 impl<'p> Candidates<'p> {
     pub fn new(places: Vec<(&'p String, Truth)>) -> Self {
         let mut by_truth = HashMap::<Truth, Vec<&String>>::new();
-        places.iter().for_each(|&(place, truth)| by_truth.entry(truth).or_default().push(place));
+        places
+            .iter()
+            .for_each(|&(place, truth)| by_truth.entry(truth).or_default().push(place));
         Self { places, by_truth }
     }
 
@@ -22,7 +24,10 @@ impl<'p> Candidates<'p> {
         let mut found = Vec::new();
         for truth in outputs {
             let places = self.by_truth.get(&truth)?;
-            let place = places.iter().find(|&&place| !found.contains(place)).unwrap_or(&places[0]);
+            let place = places
+                .iter()
+                .find(|&&place| !found.contains(place))
+                .unwrap_or(&places[0]);
             found.push((*place).clone());
         }
         Some(found)
@@ -32,7 +37,11 @@ impl<'p> Candidates<'p> {
     pub fn nearest(&self, tables: &[Sbox]) -> Option<Vec<String>> {
         let choose = |table: &Sbox| {
             let outputs = table.outputs();
-            let pairs = (0..BITS).flat_map(|bit| self.places.iter().map(move |&(place, truth)| ((truth ^ outputs[bit]).count_ones(), bit, place)));
+            let pairs = (0..BITS).flat_map(|bit| {
+                self.places
+                    .iter()
+                    .map(move |&(place, truth)| ((truth ^ outputs[bit]).count_ones(), bit, place))
+            });
             let mut pairs: Vec<_> = pairs.collect();
             pairs.sort();
             let (mut total, mut chosen) = (0, [None; BITS]);
@@ -42,25 +51,44 @@ impl<'p> Candidates<'p> {
                     total += distance;
                 }
             }
-            Some((total, chosen.into_iter().map(Option::<&String>::cloned).collect::<Option<Vec<_>>>()?))
+            Some((
+                total,
+                chosen
+                    .into_iter()
+                    .map(Option::<&String>::cloned)
+                    .collect::<Option<Vec<_>>>()?,
+            ))
         };
-        tables.iter().filter_map(choose).min().map(|(_, places)| places)
+        tables
+            .iter()
+            .filter_map(choose)
+            .min()
+            .map(|(_, places)| places)
     }
 
     /// The known tables that some four places compute, each with its name and those places.
     /// Tables with their bits reversed count only if there is no other.
     pub fn known(&self) -> Vec<(&'static str, Vec<String>)> {
         let find = |reversed: bool| {
-            let found = KNOWN_OUTPUTS.iter().filter_map(|(name, outputs)| Some((*name, self.holding(outputs[usize::from(reversed)])?)));
+            let found = KNOWN_OUTPUTS.iter().filter_map(|(name, outputs)| {
+                Some((*name, self.holding(outputs[usize::from(reversed)])?))
+            });
             found.collect::<Vec<_>>()
         };
-        Some(find(false)).filter(|found| !found.is_empty()).unwrap_or_else(|| find(true))
+        Some(find(false))
+            .filter(|found| !found.is_empty())
+            .unwrap_or_else(|| find(true))
     }
 }
 
 type Known = (&'static str, [[Truth; BITS]; 2]);
 
 static KNOWN_OUTPUTS: std::sync::LazyLock<Vec<Known>> = std::sync::LazyLock::new(|| {
-    let outputs = |(name, sbox): &'static (String, Sbox)| (name.as_str(), [sbox.outputs(), sbox.bits_reversed().outputs()]);
+    let outputs = |(name, sbox): &'static (String, Sbox)| {
+        (
+            name.as_str(),
+            [sbox.outputs(), sbox.bits_reversed().outputs()],
+        )
+    };
     crate::names::KNOWN.iter().map(outputs).collect()
 });

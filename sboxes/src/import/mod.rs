@@ -121,7 +121,10 @@ struct Fault {
 
 impl Fault {
     fn too_deep(line: u32) -> Self {
-        Self { line, cause: format!("nested deeper than the limit of {MAX_NESTING}") }
+        Self {
+            line,
+            cause: format!("nested deeper than the limit of {MAX_NESTING}"),
+        }
     }
 }
 
@@ -140,7 +143,15 @@ struct Code {
 
 impl Code {
     fn new(trace: Trace) -> Self {
-        Self { trace, form: Form::Loose, parameters: Vec::new(), locals: HashSet::new(), scratch: HashSet::new(), inputs: None, outputs: None }
+        Self {
+            trace,
+            form: Form::Loose,
+            parameters: Vec::new(),
+            locals: HashSet::new(),
+            scratch: HashSet::new(),
+            inputs: None,
+            outputs: None,
+        }
     }
 }
 
@@ -169,10 +180,16 @@ struct Attempt {
 pub fn import_circuits(text: &str, options: &ImportOptions) -> Result<Imported, ImportError> {
     let text = text::plain(text)?;
     let mut wiring = wiring::Wiring::new(&text, options);
-    let (mut circuits, mut minor, mut refused, mut names) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut circuits, mut minor, mut refused, mut names) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let (mut others, mut longest) = (Vec::new(), None);
     units::each(&text, &mut |attempt, comments| {
-        let Attempt { name, lines: (first, last), is_likely, codes } = attempt;
+        let Attempt {
+            name,
+            lines: (first, last),
+            is_likely,
+            codes,
+        } = attempt;
         if options.pick.as_ref().is_some_and(|pick| *pick != name) {
             return names.push(name);
         }
@@ -180,11 +197,17 @@ pub fn import_circuits(text: &str, options: &ImportOptions) -> Result<Imported, 
             Ok((circuit, true)) => circuits.push(circuit),
             Ok((circuit, false)) => minor.push(circuit),
             Err(Fault { line, cause }) => {
-                let error = ImportError::Code { place: place(&name, line.max(first)), cause };
+                let error = ImportError::Code {
+                    place: place(&name, line.max(first)),
+                    cause,
+                };
                 if is_likely || options.pick.is_some() {
                     return refused.push(error);
                 }
-                if longest.as_ref().is_none_or(|&(length, _)| last.saturating_sub(first) > length) {
+                if longest
+                    .as_ref()
+                    .is_none_or(|&(length, _)| last.saturating_sub(first) > length)
+                {
                     longest = Some((last.saturating_sub(first), error));
                 }
                 others.push(name);
@@ -197,9 +220,15 @@ pub fn import_circuits(text: &str, options: &ImportOptions) -> Result<Imported, 
     others.extend(minor.into_iter().map(|circuit| circuit.label));
     others.retain(|name| !name.is_empty());
     match (circuits.is_empty(), refused.first(), &options.pick) {
-        (false, ..) => Ok(Imported { circuits, refused, others }),
+        (false, ..) => Ok(Imported {
+            circuits,
+            refused,
+            others,
+        }),
         (true, Some(error), _) => Err(error.clone()),
         (true, None, Some(pick)) => Err(not_picked(pick, names).into()),
-        (true, None, None) => Err(ImportError::NoCircuit(longest.map(|(_, error)| error.to_string()))),
+        (true, None, None) => Err(ImportError::NoCircuit(
+            longest.map(|(_, error)| error.to_string()),
+        )),
     }
 }

@@ -29,7 +29,8 @@ fn numbering(tokens: &[Token]) -> Option<(u32, usize)> {
 fn starts_assignment(tokens: &[Token]) -> bool {
     let tokens = &tokens[numbering(tokens).map_or(0, |(_, length)| length)..];
     let mut next = if at(tokens, 1).is("[") { 4 } else { 1 };
-    next += usize::from(at(tokens, next).kind == Kind::Sign && operator(at(tokens, next)).is_some());
+    next +=
+        usize::from(at(tokens, next).kind == Kind::Sign && operator(at(tokens, next)).is_some());
     at(tokens, 0).is_word() && assigns(&at(tokens, next))
 }
 
@@ -37,22 +38,38 @@ fn starts_assignment(tokens: &[Token]) -> bool {
 fn is_caption(line: &[Token]) -> bool {
     let line = &line[numbering(line).map_or(0, |(_, length)| length)..];
     let is_code = |token: &Token| {
-        token.kind == Kind::Directive || assigns(token) || token.is("; { } → ⟶") || token.is("->") && token.spaced
+        token.kind == Kind::Directive
+            || assigns(token)
+            || token.is("; { } → ⟶")
+            || token.is("->") && token.spaced
             || token.kind == Kind::Sign && (operator(*token).is_some() || token.is(NOTS))
     };
-    let is_call = at(line, 1).is("(") && !line[1].spaced && line.last().is_some_and(|last| last.is(") ,"));
+    let is_call =
+        at(line, 1).is("(") && !line[1].spaced && line.last().is_some_and(|last| last.is(") ,"));
     !(line.iter().any(is_code) || is_call || at(line, 0).is("return"))
 }
 
 fn dialect(body: &[Token]) -> Dialect {
     let has = |words| body.iter().any(|token| token.is(words));
-    let has_calls = body.windows(2).any(|pair| pair[0].text.len() > 3 && pair[1].is("(") && !pair[1].spaced);
-    let has_words = body.windows(2).any(|pair| pair[0].is("and or xor not") && pair[1].spaced);
+    let has_calls = body
+        .windows(2)
+        .any(|pair| pair[0].text.len() > 3 && pair[1].is("(") && !pair[1].spaced);
+    let has_words = body
+        .windows(2)
+        .any(|pair| pair[0].is("and or xor not") && pair[1].spaced);
     if has("let") {
         Dialect::Rust
-    } else if has(";") && !has("← ⟵ := <- ⊕ ∧ ∨ ¬") && !has_words && (has("^ & | ~ ^= &= |=") || has_calls) {
+    } else if has(";")
+        && !has("← ⟵ := <- ⊕ ∧ ∨ ¬")
+        && !has_words
+        && (has("^ & | ~ ^= &= |=") || has_calls)
+    {
         // Nothing says that this is C, where `!` would be no NOT.
-        if has("!") && !has("~") { Dialect::Rust } else { Dialect::C }
+        if has("!") && !has("~") {
+            Dialect::Rust
+        } else {
+            Dialect::C
+        }
     } else {
         Dialect::Paper
     }
@@ -78,7 +95,10 @@ fn statements<'a>(rows: &[Vec<Token<'a>>]) -> Vec<Token<'a>> {
             statement.pop_if(|last| last.is(", ."));
             let arrow = statement.iter().position(|token| token.is(RIGHT_ARROWS));
             if let Some(arrow) = arrow.filter(|_| !statement.iter().any(assigns)) {
-                let equals = Token { text: "=", ..statement[arrow] };
+                let equals = Token {
+                    text: "=",
+                    ..statement[arrow]
+                };
                 statement = [&statement[arrow + 1..], &[equals], &statement[..arrow]].concat();
             }
             statements.push((number.map(|(number, _)| number), statement));
@@ -88,24 +108,57 @@ fn statements<'a>(rows: &[Vec<Token<'a>>]) -> Vec<Token<'a>> {
     // Numbered steps may be set in columns.
     let mut numbers: Vec<Option<u32>> = statements.iter().map(|(number, _)| *number).collect();
     numbers.sort_unstable();
-    if numbers.first().is_some_and(Option::is_some) && numbers.windows(2).all(|pair| pair[0] != pair[1]) {
+    if numbers.first().is_some_and(Option::is_some)
+        && numbers.windows(2).all(|pair| pair[0] != pair[1])
+    {
         statements.sort_by_key(|(number, _)| *number);
     }
-    let end = Token { text: ";", kind: Kind::Sign, ..Token::END };
-    statements.into_iter().flat_map(|(_, statement)| statement.into_iter().chain([end])).collect()
+    let end = Token {
+        text: ";",
+        kind: Kind::Sign,
+        ..Token::END
+    };
+    statements
+        .into_iter()
+        .flat_map(|(_, statement)| statement.into_iter().chain([end]))
+        .collect()
 }
 
 fn unit<'a>(heading: &[Token<'a>], rows: &[Vec<Token<'a>>]) -> Unit<'a> {
     let (mut body, is_python) = (rows.concat(), at(heading, 0).is("def"));
-    let (line, dialect) = (body[0].line, if is_python { Dialect::Paper } else { dialect(&body) });
+    let (line, dialect) = (
+        body[0].line,
+        if is_python {
+            Dialect::Paper
+        } else {
+            dialect(&body)
+        },
+    );
     if dialect == Dialect::Paper {
         body = statements(rows);
     }
     if let Some(close) = closing(heading, 2).filter(|&close| is_python && close > 2) {
-        return Unit::new(heading[1].text, heading[0].line, Form::Function, dialect, &body).with_head(&heading[3..close]);
+        return Unit::new(
+            heading[1].text,
+            heading[0].line,
+            Form::Function,
+            dialect,
+            &body,
+        )
+        .with_head(&heading[3..close]);
     }
-    let name = if heading.len() <= 4 { spelled(heading) } else { String::new() };
-    Unit::new(name.trim_end_matches(':'), line, Form::Loose, dialect, &body)
+    let name = if heading.len() <= 4 {
+        spelled(heading)
+    } else {
+        String::new()
+    };
+    Unit::new(
+        name.trim_end_matches(':'),
+        line,
+        Form::Loose,
+        dialect,
+        &body,
+    )
 }
 
 /// The listings between captions. The captions go to `comments`, as they may name the outputs.
@@ -114,13 +167,17 @@ pub(super) fn units<'a>(tokens: &[Token<'a>], comments: &mut Vec<(u32, String)>)
     let mut depth = 0;
     for line in lines(tokens) {
         let last = rows.last().and_then(|row| row.last());
-        let is_unfinished = last.is_some_and(|last| depth > 0 || joins(last) || assigns(last) || last.is(NOTS));
-        let continues = is_unfinished || line[0].kind == Kind::Sign && (joins(&line[0]) || line[0].is(";"));
-        let names_ports = line[0].is("input inputs output outputs require ensure") && at(line, 1).is(":");
+        let is_unfinished =
+            last.is_some_and(|last| depth > 0 || joins(last) || assigns(last) || last.is(NOTS));
+        let continues =
+            is_unfinished || line[0].kind == Kind::Sign && (joins(&line[0]) || line[0].is(";"));
+        let names_ports =
+            line[0].is("input inputs output outputs require ensure") && at(line, 1).is(":");
         match rows.last_mut() {
             Some(row) if continues => row.extend_from_slice(line),
             _ if names_ports => comments.push((line[0].line, spelled(line))),
-            None if line.iter().all(|token| token.kind != Kind::Word) && !line[0].is("{") || line[0].kind == Kind::Directive && rows.is_empty() => {}
+            None if line.iter().all(|token| token.kind != Kind::Word) && !line[0].is("{")
+                || line[0].kind == Kind::Directive => {}
             _ if line[0].is("def") || is_caption(line) => {
                 if !rows.is_empty() {
                     units.push(unit(heading, &std::mem::take(&mut rows)));
@@ -130,7 +187,16 @@ pub(super) fn units<'a>(tokens: &[Token<'a>], comments: &mut Vec<(u32, String)>)
             }
             _ => rows.push(line.to_vec()),
         }
-        depth = if rows.is_empty() { 0 } else { depth + line.iter().filter(|token| !token.is("{ }")).map(Token::nesting).sum::<i32>() };
+        depth = if rows.is_empty() {
+            0
+        } else {
+            depth
+                + line
+                    .iter()
+                    .filter(|token| !token.is("{ }"))
+                    .map(Token::nesting)
+                    .sum::<i32>()
+        };
     }
     if !rows.is_empty() {
         units.push(unit(heading, &rows));
@@ -147,6 +213,8 @@ pub(super) fn meanings_of_plus(unit: &Unit) -> Result<Vec<Op>, &'static str> {
     if has("^") && has("⊕") {
         return Err("'^' beside '⊕' may be AND or XOR; write one of them another way");
     }
-    let free = [(Op::Xor, "^ ^= ⊕ ⨁ xor"), (Op::Or, "| |= ∨ or")].into_iter().filter(|(_, signs)| !has(signs));
+    let free = [(Op::Xor, "^ ^= ⊕ ⨁ xor"), (Op::Or, "| |= ∨ or")]
+        .into_iter()
+        .filter(|(_, signs)| !has(signs));
     Ok(free.filter(|_| has("+ +=")).map(|(op, _)| op).collect())
 }

@@ -25,7 +25,10 @@ fn numbered(name: &str) -> (&str, Option<i64>) {
 /// The names in the order of their numbers, if they differ only in those.
 pub(super) fn by_number(mut names: Vec<String>) -> Vec<String> {
     let first = names.first().map(|name| numbered(name).0.to_owned());
-    if names.iter().all(|name| numbered(name).1.is_some() && Some(numbered(name).0) == first.as_deref()) {
+    if names
+        .iter()
+        .all(|name| numbered(name).1.is_some() && Some(numbered(name).0) == first.as_deref())
+    {
         names.sort_by_key(|name| numbered(name).1);
     }
     names
@@ -36,49 +39,95 @@ pub(super) enum Outputs {
     Stated(Vec<String>),
     /// They are among `places`. The `guess` is what the code suggests, and is `safe` if it may stand
     /// with no table to confirm it.
-    Open { places: Vec<String>, guess: Vec<String>, is_safe: bool },
+    Open {
+        places: Vec<String>,
+        guess: Vec<String>,
+        is_safe: bool,
+    },
 }
 
 impl Code {
     fn is_visible(&self, place: &str) -> bool {
         let root = root(place);
-        let is_private = self.locals.contains(root) || self.parameters.iter().any(|each| each.name == root && !each.is_shared);
+        let is_private = self.locals.contains(root)
+            || self
+                .parameters
+                .iter()
+                .any(|each| each.name == root && !each.is_shared);
         !self.scratch.contains(place) && (self.form == Form::Loose || !is_private)
     }
 
     /// The places that the code changes, and that its user can see.
     pub fn changed(&self) -> Vec<&str> {
-        self.trace.written().into_iter().filter(|place| self.is_visible(place)).collect()
+        self.trace
+            .written()
+            .into_iter()
+            .filter(|place| self.is_visible(place))
+            .collect()
     }
 
     /// Parameters in their order, and other names in the order that a person would sort them.
     fn sorted(&self, places: &[&str]) -> Vec<String> {
-        let position: HashMap<&str, usize> = self.parameters.iter().map(|each| each.name.as_str()).zip(0..).collect();
-        let argument = |place: &str| ["rdi", "rsi", "rdx", "rcx"].iter().position(|&name| name == register_key(root(place)));
+        let position: HashMap<&str, usize> = self
+            .parameters
+            .iter()
+            .map(|each| each.name.as_str())
+            .zip(0..)
+            .collect();
+        let argument = |place: &str| {
+            ["rdi", "rsi", "rdx", "rcx"]
+                .iter()
+                .position(|&name| name == register_key(root(place)))
+        };
         let are_arguments = places.iter().all(|place| argument(place).is_some());
         let mut places = places.to_vec();
-        places.sort_by_key(|place| (position.get(root(place)).copied().unwrap_or(usize::MAX), argument(place).filter(|_| are_arguments), numbered(place)));
+        places.sort_by_key(|place| {
+            (
+                position.get(root(place)).copied().unwrap_or(usize::MAX),
+                argument(place).filter(|_| are_arguments),
+                numbered(place),
+            )
+        });
         by_number(places.into_iter().map(str::to_owned).collect())
     }
 
     /// The places whose first contents matter.
     fn needed(&self) -> Vec<&str> {
-        let results = self.outputs.as_ref().map_or_else(|| self.changed(), |outputs| outputs.iter().map(String::as_str).collect());
-        let mut ids: HashSet<Id> = results.iter().filter_map(|place| self.trace.value(place)).collect();
-        self.trace.gates().for_each(|gate| ids.extend(gate.operands()));
+        let results = self.outputs.as_ref().map_or_else(
+            || self.changed(),
+            |outputs| outputs.iter().map(String::as_str).collect(),
+        );
+        let mut ids: HashSet<Id> = results
+            .iter()
+            .filter_map(|place| self.trace.value(place))
+            .collect();
+        self.trace
+            .gates()
+            .for_each(|gate| ids.extend(gate.operands()));
         let nodes = self.trace.nodes.iter().enumerate();
-        nodes.filter_map(|(id, node)| match node {
-            Node::Unknown(place) if ids.contains(&id) => Some(place.as_str()),
-            _ => None,
-        }).collect()
+        nodes
+            .filter_map(|(id, node)| match node {
+                Node::Unknown(place) if ids.contains(&id) => Some(place.as_str()),
+                _ => None,
+            })
+            .collect()
     }
 
     /// The user's names for places, in any letter case and any width of register.
     pub fn resolve(&self, names: &[String]) -> Vec<String> {
-        let places = || self.trace.writes.iter().map(|(place, _)| place.as_str()).chain(self.needed());
+        let places = || {
+            self.trace
+                .writes
+                .iter()
+                .map(|(place, _)| place.as_str())
+                .chain(self.needed())
+        };
         let resolve = |name: &String| match self.trace.value(name) {
             Some(_) => name.clone(),
-            None => places().find(|place| !place.contains('.') && register_key(place) == register_key(name)).unwrap_or(name).to_owned(),
+            None => places()
+                .find(|place| !place.contains('.') && register_key(place) == register_key(name))
+                .unwrap_or(name)
+                .to_owned(),
         };
         names.iter().map(resolve).collect()
     }
@@ -88,14 +137,36 @@ impl Code {
         let family = |like: &str, step: i64| {
             let (stem, number) = numbered(like);
             let close = if like.ends_with(']') { "]" } else { "" };
-            number.map(|_| (0..BITS as i64).map(|k| format!("{stem}{}{close}", k * step)).collect::<Vec<_>>())
+            number.map(|_| {
+                (0..BITS as i64)
+                    .map(|k| format!("{stem}{}{close}", k * step))
+                    .collect::<Vec<_>>()
+            })
         };
         let changed = self.changed();
         let touched: Vec<&str> = needed.iter().chain(&changed).copied().collect();
-        let parameters: Vec<String> = self.parameters.iter().take(BITS).map(|each| each.name.clone()).collect();
-        let first = parameters.first().filter(|_| parameters.len() < BITS).map(|name| format!("{name}[0]"));
-        let like = needed.first().copied().or(first.as_deref()).or(changed.first().copied()).unwrap_or("x0");
-        let step = touched.iter().filter(|place| place.ends_with(']')).filter_map(|place| numbered(place).1).filter(|&n| n > 0).fold(0, gcd);
+        let parameters: Vec<String> = self
+            .parameters
+            .iter()
+            .take(BITS)
+            .map(|each| each.name.clone())
+            .collect();
+        let first = parameters
+            .first()
+            .filter(|_| parameters.len() < BITS)
+            .map(|name| format!("{name}[0]"));
+        let like = needed
+            .first()
+            .copied()
+            .or(first.as_deref())
+            .or(changed.first().copied())
+            .unwrap_or("x0");
+        let step = touched
+            .iter()
+            .filter(|place| place.ends_with(']'))
+            .filter_map(|place| numbered(place).1)
+            .filter(|&n| n > 0)
+            .fold(0, gcd);
         let choices = [
             hints.wires(true, &touched),
             Some(by_number(parameters)),
@@ -103,25 +174,57 @@ impl Code {
             family(like, step.max(1)),
             Some(["a", "b", "c", "d"].map(str::to_owned).to_vec()),
         ];
-        choices.into_iter().flatten().find(|names| names.len() == BITS && needed.iter().all(|place| names.iter().any(|name| name == place)))
+        choices.into_iter().flatten().find(|names| {
+            names.len() == BITS
+                && needed
+                    .iter()
+                    .all(|place| names.iter().any(|name| name == place))
+        })
     }
 
     /// The inputs, lowest bit first, and whether the code declares or reads all four.
-    pub fn find_inputs(&self, given: Option<&[String]>, hints: &Hints) -> Result<(Vec<String>, bool), Fault> {
+    pub fn find_inputs(
+        &self,
+        given: Option<&[String]>,
+        hints: &Hints,
+    ) -> Result<(Vec<String>, bool), Fault> {
         let needed = self.needed();
-        let is_parameter = |place: &str| self.parameters.iter().any(|each| each.name == root(place));
-        let is_unset = |place: &&&str| place.contains(INNER) || self.form != Form::Loose && self.locals.contains(root(place)) && !is_parameter(place);
-        let stated = given.map(|names| self.resolve(names)).or(self.inputs.clone());
-        let stray = needed.iter().find(is_unset).or(stated.as_ref().and_then(|stated| needed.iter().find(|place| !stated.iter().any(|name| name == *place))));
+        let is_parameter =
+            |place: &str| self.parameters.iter().any(|each| each.name == root(place));
+        let is_unset = |place: &&&str| {
+            place.contains(INNER)
+                || self.form != Form::Loose
+                    && self.locals.contains(root(place))
+                    && !is_parameter(place)
+        };
+        let stated = given
+            .map(|names| self.resolve(names))
+            .or(self.inputs.clone());
+        let stray = needed
+            .iter()
+            .find(is_unset)
+            .or(stated.as_ref().and_then(|stated| {
+                needed
+                    .iter()
+                    .find(|place| !stated.iter().any(|name| name == *place))
+            }));
         if let Some(place) = stray {
             let name = place.rsplit(INNER).next().unwrap_or(place);
-            return Err(self.trace.fault(format!("{} is read, but is no input and is not set before", some_of(&[name]))));
+            return Err(self.trace.fault(format!(
+                "{} is read, but is no input and is not set before",
+                some_of(&[name])
+            )));
         }
         let inputs = match stated {
             Some(stated) => stated,
-            None if needed.len() == BITS => hints.wires(true, &needed).filter(|_| self.parameters.is_empty()).unwrap_or_else(|| self.sorted(&needed)),
+            None if needed.len() == BITS => hints
+                .wires(true, &needed)
+                .filter(|_| self.parameters.is_empty())
+                .unwrap_or_else(|| self.sorted(&needed)),
             None => match self.completed(&needed, hints) {
-                Some(inputs) => return Ok((inputs, self.parameters.iter().any(|each| each.is_four))),
+                Some(inputs) => {
+                    return Ok((inputs, self.parameters.iter().any(|each| each.is_four)));
+                }
                 None => self.sorted(&needed),
             },
         };
@@ -133,9 +236,22 @@ impl Code {
 
     pub fn other_size(&self, inputs: &[String]) -> Fault {
         let count = inputs.len() as u32;
-        let outputs = self.outputs.as_ref().map_or(count, |outputs| outputs.len() as u32);
-        let kind = if (3..=8).contains(&count) { format!("; if it is {}, only 4-bit ones are supported", size(count, outputs)) } else { String::new() };
-        self.trace.fault(format!("it has {count} inputs ({}), need 4{kind}", some_of(inputs)))
+        let outputs = self
+            .outputs
+            .as_ref()
+            .map_or(count, |outputs| outputs.len() as u32);
+        let kind = if (3..=8).contains(&count) {
+            format!(
+                "; if it is {}, only 4-bit ones are supported",
+                size(count, outputs)
+            )
+        } else {
+            String::new()
+        };
+        self.trace.fault(format!(
+            "it has {count} inputs ({}), need 4{kind}",
+            some_of(inputs)
+        ))
     }
 
     pub fn too_few_inputs(&self) -> Fault {
@@ -144,58 +260,135 @@ impl Code {
 
     /// How badly these places do as outputs: the gates left over, then how many are read again.
     fn misfit(&self, places: &[String]) -> (usize, usize) {
-        let values: Vec<Id> = places.iter().filter_map(|place| self.trace.value(place)).collect();
-        (self.trace.dead_gates(&values), places.iter().filter(|place| self.trace.is_reread(place)).count())
+        let values: Vec<Id> = places
+            .iter()
+            .filter_map(|place| self.trace.value(place))
+            .collect();
+        (
+            self.trace.dead_gates(&values),
+            places
+                .iter()
+                .filter(|place| self.trace.is_reread(place))
+                .count(),
+        )
     }
 
     /// Sets of four places that go together: parameters in a row, or names that differ in a number.
     fn families(&self, places: &[&str]) -> Vec<Vec<String>> {
-        let is_parameter = |place: &&str| self.parameters.iter().any(|each| each.name == root(place));
-        let parameters = self.sorted(&places.iter().copied().filter(is_parameter).collect::<Vec<_>>());
+        let is_parameter =
+            |place: &&str| self.parameters.iter().any(|each| each.name == root(place));
+        let parameters = self.sorted(
+            &places
+                .iter()
+                .copied()
+                .filter(is_parameter)
+                .collect::<Vec<_>>(),
+        );
         let mut stems = BTreeMap::<(&str, bool), Vec<&str>>::new();
         for &place in places {
-            let stem = if place.chars().count() == 1 { "" } else { numbered(place).0 };
-            stems.entry((stem, place.ends_with('\''))).or_default().push(place);
+            let stem = if place.trim_end_matches('\'').chars().count() == 1 {
+                ""
+            } else {
+                numbered(place).0
+            };
+            stems
+                .entry((stem, place.ends_with('\'')))
+                .or_default()
+                .push(place);
         }
-        let named = stems.values().filter(|family| family.len() == BITS).map(|family| self.sorted(family));
-        parameters.windows(BITS).map(|window| by_number(window.to_vec())).chain(named).take(16).collect()
+        let named = stems
+            .values()
+            .filter(|family| family.len() == BITS)
+            .map(|family| self.sorted(family));
+        parameters
+            .windows(BITS)
+            .map(|window| by_number(window.to_vec()))
+            .chain(named)
+            .take(16)
+            .collect()
     }
 
-    pub fn find_outputs(&self, inputs: &[String], given: Option<&[String]>, hints: &Hints) -> Result<Outputs, Fault> {
+    pub fn find_outputs(
+        &self,
+        inputs: &[String],
+        given: Option<&[String]>,
+        hints: &Hints,
+    ) -> Result<Outputs, Fault> {
         let changed = self.changed();
-        let others: Vec<&str> = changed.iter().copied().filter(|place| !inputs.iter().any(|input| input == place)).collect();
+        let others: Vec<&str> = changed
+            .iter()
+            .copied()
+            .filter(|place| !inputs.iter().any(|input| input == place))
+            .collect();
         let is_in_place = others.len() < changed.len();
-        let seen_inputs = inputs.iter().map(String::as_str).filter(|input| self.is_visible(input));
+        let seen_inputs = inputs
+            .iter()
+            .map(String::as_str)
+            .filter(|input| self.is_visible(input));
         let places: Vec<&str> = seen_inputs.chain(others.iter().copied()).collect();
-        let stated = given.map(|names| self.resolve(names)).or(self.outputs.clone());
+        let stated = given
+            .map(|names| self.resolve(names))
+            .or(self.outputs.clone());
         let stated = stated.or_else(|| hints.wires(false, &places));
         let stated = stated.or_else(|| match self.form {
             Form::Function if others.len() == BITS => Some(self.sorted(&others)),
             Form::Function if others.is_empty() && places.len() == BITS => Some(inputs.to_vec()),
             _ => None,
         });
-        let count = stated.as_ref().map_or(if is_in_place || self.form == Form::Loose && places.len() > BITS { BITS } else { others.len().min(BITS) }, Vec::len);
+        let count = stated.as_ref().map_or(
+            if is_in_place || self.form == Form::Loose && places.len() > BITS {
+                BITS
+            } else {
+                others.len().min(BITS)
+            },
+            Vec::len,
+        );
         if count != BITS && !(stated.is_none() && changed.is_empty() && places.len() == BITS) {
             let names = stated.unwrap_or_else(|| self.sorted(&others));
-            return Err(self.trace.fault(format!("it has {count} outputs ({}), need 4", some_of(&names))));
+            return Err(self.trace.fault(format!(
+                "it has {count} outputs ({}), need 4",
+                some_of(&names)
+            )));
         }
         if let Some(stated) = stated {
-            return match stated.iter().find(|place| self.trace.value(place).is_none()) {
-                Some(place) => Err(self.trace.fault(format!("the output {} is never set", some_of(&[place])))),
+            return match stated
+                .iter()
+                .find(|place| self.trace.value(place).is_none())
+            {
+                Some(place) => Err(self
+                    .trace
+                    .fault(format!("the output {} is never set", some_of(&[place])))),
                 None => Ok(Outputs::Stated(stated)),
             };
         }
         let is_output_name = |family: &[String]| {
             let stem = numbered(&family[0]).0;
             let is_own = !inputs.iter().any(|input| numbered(input).0 == stem);
-            family.concat().eq_ignore_ascii_case("wxyz") || family[0].ends_with('\'')
-                || is_own && among("y o out output z res result", stem.trim_end_matches(['[', '_']))
+            family.concat().eq_ignore_ascii_case("wxyz")
+                || family[0].ends_with('\'')
+                || is_own
+                    && among(
+                        "y o out output z res result",
+                        stem.trim_end_matches(['[', '_']),
+                    )
         };
         let in_place = self.misfit(inputs);
-        let best = self.families(&others).into_iter().map(|family| (self.misfit(&family), !is_output_name(&family), family)).min_by_key(|((dead, reread), is_other, _)| (*dead, *is_other, *reread));
+        let best = self
+            .families(&others)
+            .into_iter()
+            .map(|family| (self.misfit(&family), !is_output_name(&family), family))
+            .min_by_key(|((dead, reread), is_other, _)| (*dead, *is_other, *reread));
         let (misfit, guess) = match best {
-            Some((misfit, is_other, family)) if !is_in_place || misfit < in_place || !is_other && misfit.0 <= in_place.0 => {
-                let are_parameters = self.form == Form::Macro && self.parameters.len() == 2 * BITS && family.iter().all(|name| self.parameters[BITS..].iter().any(|each| each.name == *name));
+            Some((misfit, is_other, family))
+                if !is_in_place || misfit < in_place || !is_other && misfit.0 <= in_place.0 =>
+            {
+                let are_parameters = self.form == Form::Macro
+                    && self.parameters.len() == 2 * BITS
+                    && family.iter().all(|name| {
+                        self.parameters[BITS..]
+                            .iter()
+                            .any(|each| each.name == *name)
+                    });
                 if !is_other || are_parameters && !is_in_place {
                     return Ok(Outputs::Stated(family));
                 }
@@ -204,7 +397,11 @@ impl Code {
             _ => (in_place, inputs.to_vec()),
         };
         let is_safe = places.len() == BITS || misfit.0 == 0 && (misfit.1 == 0 || !is_in_place);
-        Ok(Outputs::Open { places: places.into_iter().map(str::to_owned).collect(), guess, is_safe })
+        Ok(Outputs::Open {
+            places: places.into_iter().map(str::to_owned).collect(),
+            guess,
+            is_safe,
+        })
     }
 }
 

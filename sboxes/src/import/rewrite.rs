@@ -15,7 +15,9 @@ fn formulas(gates: GateSet) -> Formulas {
     }
     let mut changed = true;
     while std::mem::take(&mut changed) {
-        let known: Vec<(u8, u32)> = (0..=255).filter_map(|f| Some((f, best[usize::from(f)]?.0))).collect();
+        let known: Vec<(u8, u32)> = (0..=255)
+            .filter_map(|f| Some((f, best[usize::from(f)]?.0)))
+            .collect();
         for op in gates.iter().filter(|&op| op != Op::Lut3) {
             for &(a, left) in &known {
                 for &(b, right) in if op == Op::Not { &[(0, 0)] } else { &known[..] } {
@@ -43,7 +45,11 @@ impl Builder {
         let truth = gate.evaluate(&self.truths);
         let same = match self.shares_functions {
             true => self.truths.iter().position(|&other| other == truth),
-            false => self.gates.iter().position(|&other| other == gate).map(|k| BITS + k),
+            false => self
+                .gates
+                .iter()
+                .position(|&other| other == gate)
+                .map(|k| BITS + k),
         };
         same.unwrap_or_else(|| {
             self.gates.push(gate);
@@ -52,7 +58,12 @@ impl Builder {
         })
     }
 
-    fn formula(&mut self, formulas: &Formulas, function: u8, operands: [usize; 3]) -> Option<usize> {
+    fn formula(
+        &mut self,
+        formulas: &Formulas,
+        function: u8,
+        operands: [usize; 3],
+    ) -> Option<usize> {
         if let Some(k) = OPERANDS.iter().position(|&operand| operand == function) {
             return Some(operands[k]);
         }
@@ -67,17 +78,33 @@ impl Builder {
 
 /// One gate of the set that computes `truth` from these signals.
 fn single_gate(gates: GateSet, truth: Truth, leaves: &[usize], truths: &[Truth]) -> Option<Gate> {
-    let pairs = leaves.iter().flat_map(|&a| leaves.iter().map(move |&b| (a, b)));
-    let small = pairs.flat_map(|(a, b)| gates.iter().filter(|&op| op != Op::Lut3).map(move |op| Gate::binary(op, a, b)));
+    let pairs = leaves
+        .iter()
+        .flat_map(|&a| leaves.iter().map(move |&b| (a, b)));
+    let small = pairs.flat_map(|(a, b)| {
+        gates
+            .iter()
+            .filter(|&op| op != Op::Lut3)
+            .map(move |op| Gate::binary(op, a, b))
+    });
     let operands = std::array::from_fn(|k| leaves.get(k).or(leaves.first()).copied().unwrap_or(0));
-    let tables = (0..=255).filter(|_| gates.contains(Op::Lut3) && leaves.len() <= 3).map(|imm| Gate::new(Op::Lut3, operands, imm));
-    small.chain(tables).find(|gate| gate.evaluate(truths) == truth)
+    let tables = (0..=255)
+        .filter(|_| gates.contains(Op::Lut3) && leaves.len() <= 3)
+        .map(|imm| Gate::new(Op::Lut3, operands, imm));
+    small
+        .chain(tables)
+        .find(|gate| gate.evaluate(truths) == truth)
 }
 
 /// Lets each gate take in the NOTs before it, and the gates that nothing else reads, where the set has one gate for both.
 fn fuse(circuit: &Circuit, gates: GateSet, truths: &[Truth]) -> Circuit {
     let mut readers = vec![0; truths.len()];
-    circuit.gates.iter().flat_map(Gate::operands).chain(&circuit.outputs).for_each(|&signal| readers[signal] += 1);
+    circuit
+        .gates
+        .iter()
+        .flat_map(Gate::operands)
+        .chain(&circuit.outputs)
+        .for_each(|&signal| readers[signal] += 1);
     let mut fused = circuit.clone();
     for k in 0..fused.gates.len() {
         let gate = fused.gates[k];
@@ -101,8 +128,13 @@ fn fuse(circuit: &Circuit, gates: GateSet, truths: &[Truth]) -> Circuit {
             single_gate(gates, truths[BITS + k], &leaves, truths).filter(|_| !leaves.is_empty())
         };
         if let Some(better) = choices.iter().find_map(gate_with) {
-            gate.operands().iter().for_each(|&signal| readers[signal] -= 1);
-            better.operands().iter().for_each(|&signal| readers[signal] += 1);
+            gate.operands()
+                .iter()
+                .for_each(|&signal| readers[signal] -= 1);
+            better
+                .operands()
+                .iter()
+                .for_each(|&signal| readers[signal] += 1);
             fused.gates[k] = better;
         }
     }
@@ -110,9 +142,24 @@ fn fuse(circuit: &Circuit, gates: GateSet, truths: &[Truth]) -> Circuit {
 }
 
 /// Builds each gate that the set lacks from those that it has.
-fn expand(circuit: &Circuit, gates: GateSet, formulas: &Formulas, shares_functions: bool) -> Option<Circuit> {
-    let truths = (0..BITS).map(|bit| if circuit.negated_inputs[bit] { !INPUTS[bit] } else { INPUTS[bit] });
-    let mut builder = Builder { gates: Vec::new(), truths: truths.collect(), shares_functions };
+fn expand(
+    circuit: &Circuit,
+    gates: GateSet,
+    formulas: &Formulas,
+    shares_functions: bool,
+) -> Option<Circuit> {
+    let truths = (0..BITS).map(|bit| {
+        if circuit.negated_inputs[bit] {
+            !INPUTS[bit]
+        } else {
+            INPUTS[bit]
+        }
+    });
+    let mut builder = Builder {
+        gates: Vec::new(),
+        truths: truths.collect(),
+        shares_functions,
+    };
     let mut signals: Vec<usize> = (0..BITS).collect();
     for gate in &circuit.gates {
         let gate = gate.renumbered(|signal| signals[signal]);
@@ -120,21 +167,34 @@ fn expand(circuit: &Circuit, gates: GateSet, formulas: &Formulas, shares_functio
         let function = gate.op().apply(OPERANDS.map(Truth::from), gate.imm()) as u8;
         signals.push(match gates.contains(gate.op()) {
             true => builder.add(gate),
-            false if gates.contains(Op::Lut3) => builder.add(Gate::new(Op::Lut3, operands, function)),
+            false if gates.contains(Op::Lut3) => {
+                builder.add(Gate::new(Op::Lut3, operands, function))
+            }
             false => builder.formula(formulas, function, operands)?,
         });
     }
     let outputs = circuit.outputs.map(|signal| signals[signal]);
-    Some(Circuit { gates: builder.gates, outputs, ..circuit.clone() }.without_dead_gates())
+    Some(
+        Circuit {
+            gates: builder.gates,
+            outputs,
+            ..circuit.clone()
+        }
+        .without_dead_gates(),
+    )
 }
 
 /// The listing, with the copies at its end that bring each output to its pinned register.
 fn pinned(listing: &Listing, pins: [usize; BITS]) -> Listing {
     let (mut steps, mut at) = (listing.steps.clone(), listing.output_registers);
     while let Some(stray) = (0..BITS).find(|&bit| at[bit] != pins[bit]) {
-        let free = (0..BITS).find(|&bit| at[bit] != pins[bit] && !(0..BITS).any(|other| other != bit && at[other] == pins[bit]));
+        let free = (0..BITS).find(|&bit| {
+            at[bit] != pins[bit] && !(0..BITS).any(|other| other != bit && at[other] == pins[bit])
+        });
         // A cycle is broken through a register that holds no output.
-        let spare = (0..).find(|register| !at.contains(register)).unwrap_or(BITS);
+        let spare = (0..)
+            .find(|register| !at.contains(register))
+            .unwrap_or(BITS);
         let (bit, to) = free.map_or((stray, spare), |bit| (bit, pins[bit]));
         steps.push(Step::copy(to, at[bit]));
         at[bit] = to;
@@ -142,7 +202,10 @@ fn pinned(listing: &Listing, pins: [usize; BITS]) -> Listing {
             break;
         }
     }
-    Listing { steps, output_registers: at }
+    Listing {
+        steps,
+        output_registers: at,
+    }
 }
 
 impl Problem {
@@ -155,15 +218,38 @@ impl Problem {
         }
         let mut relaxed = Problem::new(self.sbox);
         (relaxed.gates, relaxed.free_not) = (self.gates, self.free_not);
-        let listing = given.listing().map(|listing| self.pinned.map_or_else(|| listing.clone(), |pins| pinned(listing, pins)));
-        let listing = listing.filter(|listing| listing.steps.iter().filter_map(|step| step.op).all(|op| self.gates.contains(op)));
-        let circuit = Circuit { listing, ..given.circuit().clone() };
-        let formulas = formulas(if self.gates.contains(Op::Lut3) { GateSet::from_iter([]) } else { self.gates });
+        let listing = given.listing().map(|listing| {
+            self.pinned
+                .map_or_else(|| listing.clone(), |pins| pinned(listing, pins))
+        });
+        let listing = listing.filter(|listing| {
+            listing
+                .steps
+                .iter()
+                .filter_map(|step| step.op)
+                .all(|op| self.gates.contains(op))
+        });
+        let circuit = Circuit {
+            listing,
+            ..given.circuit().clone()
+        };
+        let formulas = formulas(if self.gates.contains(Op::Lut3) {
+            GateSet::from_iter([])
+        } else {
+            self.gates
+        });
         let mut versions = vec![circuit.without_dead_gates()];
         for start in [circuit.clone(), fuse(&circuit, self.gates, given.values())] {
-            versions.extend([false, true].into_iter().filter_map(|shares| expand(&start, self.gates, &formulas, shares)));
+            versions.extend(
+                [false, true]
+                    .into_iter()
+                    .filter_map(|shares| expand(&start, self.gates, &formulas, shares)),
+            );
         }
-        let mut verified: Vec<Verified> = versions.into_iter().filter_map(|circuit| relaxed.verify(circuit).ok()).collect();
+        let mut verified: Vec<Verified> = versions
+            .into_iter()
+            .filter_map(|circuit| relaxed.verify(circuit).ok())
+            .collect();
         verified.dedup();
         verified
     }

@@ -48,7 +48,16 @@ pub(super) struct Unit<'a> {
 impl<'a> Unit<'a> {
     pub fn new(name: &str, line: u32, form: Form, dialect: Dialect, body: &[Token<'a>]) -> Self {
         let (name, body) = (name.to_owned(), body.to_vec());
-        Self { name, line, form, dialect, parameters: None, head: Vec::new(), body, is_closed: true }
+        Self {
+            name,
+            line,
+            form,
+            dialect,
+            parameters: None,
+            head: Vec::new(),
+            body,
+            is_closed: true,
+        }
     }
 
     pub fn parameters(&self) -> &[Parameter] {
@@ -57,10 +66,15 @@ impl<'a> Unit<'a> {
 
     /// Takes the parameters from what stands between the brackets.
     pub fn with_head(mut self, head: &[Token<'a>]) -> Self {
-        let parts = split(head, ",").into_iter().filter(|part| !part.is_empty() && !part[0].is("void") || part.len() > 1);
+        let parts = split(head, ",")
+            .into_iter()
+            .filter(|part| !part.is_empty() && !part[0].is("void") || part.len() > 1);
         let (form, dialect) = (self.form, self.dialect);
-        let mut parameters: Vec<Parameter> = parts.flat_map(|part| parameter(part, dialect)).collect();
-        parameters.iter_mut().for_each(|each| each.is_shared |= form == Form::Macro);
+        let mut parameters: Vec<Parameter> =
+            parts.flat_map(|part| parameter(part, dialect)).collect();
+        parameters
+            .iter_mut()
+            .for_each(|each| each.is_shared |= form == Form::Macro);
         (self.parameters, self.head) = (Some(parameters), head.to_vec());
         self
     }
@@ -69,20 +83,35 @@ impl<'a> Unit<'a> {
 /// The names in one parameter. Rust's pattern `[a, b, c, d]: Words` has several.
 fn parameter(tokens: &[Token], dialect: Dialect) -> Vec<Parameter> {
     let has = |words| tokens.iter().any(|token| token.is(words));
-    let is_four = tokens.windows(2).any(|pair| pair[0].text == "4" && pair[1].is("] >"));
-    let named = |token: &Token, is_shared, is_four| Parameter { name: token.text.to_owned(), is_shared, is_four };
+    let is_four = tokens
+        .windows(2)
+        .any(|pair| pair[0].text == "4" && pair[1].is("] >"));
+    let named = |token: &Token, is_shared, is_four| Parameter {
+        name: token.text.to_owned(),
+        is_shared,
+        is_four,
+    };
     if dialect != Dialect::C {
         let pattern = split(tokens, ":")[0];
-        let names = pattern.iter().filter(|token| token.is_word() && !token.is("mut"));
-        return names.map(|name| named(name, has("& *"), is_four && !pattern[0].is("[ ("))).collect();
+        let names = pattern
+            .iter()
+            .filter(|token| token.is_word() && !token.is("mut"));
+        return names
+            .map(|name| named(name, has("& *"), is_four && !pattern[0].is("[ (")))
+            .collect();
     }
     let mut depth = 0;
     let names = split(tokens, "=")[0].iter().filter(|token| {
         depth += token.nesting();
         depth == 0 && token.is_word()
     });
-    let is_shared = has("* & [ ref out") && !(at(tokens, 0).is("const") || has("const") && has("&"));
-    names.last().map(|name| named(name, is_shared, is_four)).into_iter().collect()
+    let is_shared =
+        has("* & [ ref out") && !(at(tokens, 0).is("const") || has("const") && has("&"));
+    names
+        .last()
+        .map(|name| named(name, is_shared, is_four))
+        .into_iter()
+        .collect()
 }
 
 /// A file of C, C++, Java, Rust or the like.
@@ -124,15 +153,24 @@ fn function<'a>(tokens: &[Token<'a>], start: usize) -> Option<(Unit<'a>, usize)>
     while !head.get(brace)?.is("{") {
         brace = match head[brace].nesting() {
             1 if is_rust => closing(head, brace)? + 1,
-            0 if head[brace].kind != Kind::Directive && !head[brace].is("; = do") => brace + 1,
+            0 if head[brace].kind != Kind::Directive
+                && !head[brace].is(if is_rust { ";" } else { "; = do" }) =>
+            {
+                brace + 1
+            }
             _ => return None,
         };
     }
     let end = closing(tokens, start + brace);
     let body = &tokens[start + brace + 1..end.unwrap_or(tokens.len())];
-    let form = if is_macro { Form::Macro } else { Form::Function };
+    let form = if is_macro {
+        Form::Macro
+    } else {
+        Form::Function
+    };
     let dialect = if is_rust { Dialect::Rust } else { Dialect::C };
-    let mut unit = Unit::new(name.text, name.line, form, dialect, body).with_head(&head[open + 1..close]);
+    let mut unit =
+        Unit::new(name.text, name.line, form, dialect, body).with_head(&head[open + 1..close]);
     unit.is_closed = end.is_some();
     Some((unit, end.map_or(tokens.len(), |end| end + 1)))
 }
@@ -146,9 +184,13 @@ impl<'a> Source<'a> {
             let (before, directive) = part.split_at(start.unwrap_or(part.len()));
             code.extend_from_slice(before);
             match directive {
-                [name, rest @ .., _] if name.text.eq_ignore_ascii_case("define") => units.extend(define(rest)),
+                [name, rest @ .., _] if name.text.eq_ignore_ascii_case("define") => {
+                    units.extend(define(rest))
+                }
                 // A conditional stays as a mark, since code that has one has two readings.
-                [name, ..] if name.text.starts_with("if") || name.text.starts_with("el") => code.push(*name),
+                [name, ..] if name.text.starts_with("if") || name.text.starts_with("el") => {
+                    code.push(*name)
+                }
                 _ => {}
             }
         }
@@ -156,7 +198,10 @@ impl<'a> Source<'a> {
         while index < code.len() {
             match function(&code, index) {
                 Some((unit, next)) => {
-                    while loose.pop_if(|token| token.line == unit.line && !token.is("; }")).is_some() {}
+                    while loose
+                        .pop_if(|token| token.line == unit.line && !token.is("; }"))
+                        .is_some()
+                    {}
                     units.push(unit);
                     index = next;
                 }
@@ -172,7 +217,12 @@ impl<'a> Source<'a> {
             by_name.entry(unit.name.clone()).or_default().push(index);
         }
         let work = Cell::new((4 * UNIT_WORK + 8 * size, UNIT_WORK));
-        Self { units, loose, by_name, work }
+        Self {
+            units,
+            loose,
+            by_name,
+            work,
+        }
     }
 
     /// Starts the budget of another unit.
@@ -192,10 +242,14 @@ impl<'a> Source<'a> {
     /// Keeps the time for a file in proportion to its size, whatever its macros and calls do.
     pub fn spend(&self, tokens: usize, line: u32) -> Result<(), Fault> {
         let (file, unit) = self.work.get();
-        self.work.set((file.saturating_sub(tokens), unit.saturating_sub(tokens)));
+        self.work
+            .set((file.saturating_sub(tokens), unit.saturating_sub(tokens)));
         match file.min(unit) > tokens {
             true => Ok(()),
-            false => Err(Fault { line, cause: format!("it expands past the limit of {UNIT_WORK} tokens") }),
+            false => Err(Fault {
+                line,
+                cause: format!("it expands past the limit of {UNIT_WORK} tokens"),
+            }),
         }
     }
 
@@ -208,12 +262,22 @@ impl<'a> Source<'a> {
 
     /// The tokens with this file's C macros expanded, except those that the unit's own names hide.
     pub fn expand(&self, tokens: &[Token<'a>], unit: &Unit) -> Result<Vec<Token<'a>>, Fault> {
-        let mut hidden: Vec<&str> = unit.parameters().iter().take(LONGEST_HEAD).map(|each| each.name.as_str()).collect();
+        let mut hidden: Vec<&str> = unit
+            .parameters()
+            .iter()
+            .take(LONGEST_HEAD)
+            .map(|each| each.name.as_str())
+            .collect();
         hidden.push(&unit.name);
         self.expand_within(tokens, &hidden, 0)
     }
 
-    fn expand_within(&self, tokens: &[Token<'a>], hidden: &[&str], depth: usize) -> Result<Vec<Token<'a>>, Fault> {
+    fn expand_within(
+        &self,
+        tokens: &[Token<'a>],
+        hidden: &[&str],
+        depth: usize,
+    ) -> Result<Vec<Token<'a>>, Fault> {
         let line = at(tokens, 0).line;
         self.spend(tokens.len() + 1, line)?;
         if depth > MAX_NESTING {
@@ -225,9 +289,14 @@ impl<'a> Source<'a> {
             let is_called = at(tokens, next).is("(");
             let definition = self.definition(token.text, token.line).filter(|unit| {
                 // A register of ones is known by its name alone.
-                let is_ones = names_ones(&unit.name) && unit.body.len() <= 2 && unit.body.last().is_some_and(Token::is_word);
-                token.is_word() && (unit.form, unit.dialect) == (Form::Macro, Dialect::C)
-                    && (is_called || unit.parameters.is_none()) && !is_ones && !hidden.contains(&token.text)
+                let is_ones = names_ones(&unit.name)
+                    && unit.body.len() <= 2
+                    && unit.body.last().is_some_and(Token::is_word);
+                token.is_word()
+                    && (unit.form, unit.dialect) == (Form::Macro, Dialect::C)
+                    && (is_called || unit.parameters.is_none())
+                    && !is_ones
+                    && !hidden.contains(&token.text)
             });
             let Some(definition) = definition else {
                 expanded.push(token);
@@ -236,21 +305,36 @@ impl<'a> Source<'a> {
             let mut arguments = Vec::new();
             if let Some(parameters) = &definition.parameters {
                 let close = closing(tokens, next);
-                let given = close.map(|close| split(&tokens[next + 1..close], ",")).filter(|given| given.len() == parameters.len().max(1));
+                let given = close
+                    .map(|close| split(&tokens[next + 1..close], ","))
+                    .filter(|given| given.len() == parameters.len().max(1));
                 let cause = format!("{} takes {} arguments", definition.name, parameters.len());
-                for argument in given.ok_or(Fault { line: token.line, cause })? {
+                for argument in given.ok_or(Fault {
+                    line: token.line,
+                    cause,
+                })? {
                     arguments.push(self.expand_within(argument, hidden, depth + 1)?);
                 }
                 next = close.unwrap_or(next) + 1;
             }
             let mut body = Vec::new();
             for each in &definition.body {
-                let index = definition.parameters().iter().position(|parameter| each.is_word() && parameter.name == each.text);
+                let index = definition
+                    .parameters()
+                    .iter()
+                    .position(|parameter| each.is_word() && parameter.name == each.text);
                 let tokens = index.map_or(std::slice::from_ref(each), |index| &arguments[index]);
                 self.spend(tokens.len() + arguments.len() / 8, token.line)?;
-                body.extend(tokens.iter().map(|&each| Token { line: token.line, ..each }));
+                body.extend(tokens.iter().map(|&each| Token {
+                    line: token.line,
+                    ..each
+                }));
             }
-            expanded.extend(self.expand_within(&body, &[hidden, &[token.text]].concat(), depth + 1)?);
+            expanded.extend(self.expand_within(
+                &body,
+                &[hidden, &[token.text]].concat(),
+                depth + 1,
+            )?);
         }
         Ok(expanded)
     }

@@ -16,11 +16,20 @@ pub(super) const ASSIGNS: &str = "= := <- ← ⟵ ≔";
 pub(super) fn word_bits(unit: &Unit) -> u32 {
     let bits = |token: &Token| {
         let name = token.text.to_ascii_lowercase();
-        let digits = ["uint", "int", "word", "u"].iter().find_map(|prefix| name.strip_prefix(prefix));
-        let bits = digits.and_then(|digits| digits.trim_end_matches("_t").parse().ok()).filter(|bits| [8, 16, 32, 64].contains(bits));
+        let digits = ["uint", "int", "word", "u"]
+            .iter()
+            .find_map(|prefix| name.strip_prefix(prefix));
+        let bits = digits
+            .and_then(|digits| digits.trim_end_matches("_t").parse().ok())
+            .filter(|bits| [8, 16, 32, 64].contains(bits));
         bits.or(token.is("bool boolean _bool").then_some(1))
     };
-    unit.head.iter().chain(&unit.body).filter_map(bits).max().unwrap_or(8)
+    unit.head
+        .iter()
+        .chain(&unit.body)
+        .filter_map(bits)
+        .max()
+        .unwrap_or(8)
 }
 
 /// The variable that a place belongs to.
@@ -38,7 +47,9 @@ pub(super) fn run(source: &Source, unit: &Unit, plus: Option<Op>) -> Result<Code
     let mut outputs = None;
     if let Some(value) = returned {
         let words = runner.words(value)?;
-        let places: Vec<String> = (0..words.len()).map(|bit| format!("result[{bit}]")).collect();
+        let places: Vec<String> = (0..words.len())
+            .map(|bit| format!("result[{bit}]"))
+            .collect();
         for (place, word) in places.iter().zip(words) {
             runner.trace.write(place, word)?;
         }
@@ -47,11 +58,24 @@ pub(super) fn run(source: &Source, unit: &Unit, plus: Option<Op>) -> Result<Code
     let locals = runner.locals;
     let mut parameters = unit.parameters().to_vec();
     // A typedef can hide that a parameter is an array or a pointer.
-    let indirect: HashSet<&str> = trace.writes.iter().map(|(place, _)| place).filter(|place| place.contains(['[', '>'])).map(|place| root(place)).collect();
+    let indirect: HashSet<&str> = trace
+        .writes
+        .iter()
+        .map(|(place, _)| place)
+        .filter(|place| place.contains(['[', '>']))
+        .map(|place| root(place))
+        .collect();
     for parameter in &mut parameters {
-        parameter.is_shared |= unit.dialect != Dialect::Rust && indirect.contains(parameter.name.as_str());
+        parameter.is_shared |=
+            unit.dialect != Dialect::Rust && indirect.contains(parameter.name.as_str());
     }
-    Ok(Code { form: unit.form, parameters, locals, outputs, ..Code::new(trace) })
+    Ok(Code {
+        form: unit.form,
+        parameters,
+        locals,
+        outputs,
+        ..Code::new(trace)
+    })
 }
 
 impl Runner<'_, '_> {
@@ -80,7 +104,9 @@ impl Runner<'_, '_> {
                 self.take();
                 self.scopes.pop();
                 self.eat(")");
-                if self.peek(0).is("while") && self.peek(2).text == "0" || self.peek(0).is("while") && self.peek(2).is("false") {
+                if self.peek(0).is("while") && self.peek(2).text == "0"
+                    || self.peek(0).is("while") && self.peek(2).is("false")
+                {
                     self.next += 3;
                     self.expect(")")?;
                 }
@@ -88,7 +114,9 @@ impl Runner<'_, '_> {
                 self.take();
             } else if token.is("#") && self.peek(1).is("[") {
                 self.next = closing(self.tokens, self.next + 1).unwrap_or(self.next) + 1;
-            } else if token.is("use") || token.is("(") && self.peek(1).is("void") && self.peek(4).is(";") {
+            } else if token.is("use")
+                || token.is("(") && self.peek(1).is("void") && self.peek(4).is(";")
+            {
                 while !self.eat(";") && self.take().kind != Kind::End {}
             } else if returned.is_some() {
                 return Err(self.unexpected());
@@ -108,7 +136,11 @@ impl Runner<'_, '_> {
     fn statement(&mut self) -> Result<Option<Value>, Fault> {
         if self.eat("return") {
             return match self.peek(0).is(";") {
-                true => Ok(Some(Value::Many(Vec::new())).filter(|_| self.tokens[self.next..].iter().any(|token| !token.is("; }")))),
+                true => Ok(Some(Value::Many(Vec::new())).filter(|_| {
+                    self.tokens[self.next..]
+                        .iter()
+                        .any(|token| !token.is("; }"))
+                })),
                 false => self.values().map(Some),
             };
         }
@@ -126,9 +158,14 @@ impl Runner<'_, '_> {
         }
         // The last expression of a block is its value.
         let value = self.expression()?;
-        match self.tokens[self.next.min(self.tokens.len())..].iter().all(|token| token.is("}")) {
+        match self.tokens[self.next.min(self.tokens.len())..]
+            .iter()
+            .all(|token| token.is("}"))
+        {
             true => Ok(Some(value)),
-            false if self.peek(0).is(";") => Err(self.trace.fault("a statement assigns to nothing")),
+            false if self.peek(0).is(";") => {
+                Err(self.trace.fault("a statement assigns to nothing"))
+            }
             false => Err(self.unexpected()),
         }
     }
@@ -139,7 +176,11 @@ impl Runner<'_, '_> {
         while self.dialect == Dialect::Paper && self.eat(",") {
             values.push(self.expression()?);
         }
-        if values.len() == 1 { Ok(values.remove(0)) } else { self.many(values) }
+        if values.len() == 1 {
+            Ok(values.remove(0))
+        } else {
+            self.many(values)
+        }
     }
 
     /// One place, or several in brackets. Takes nothing if there are none.
@@ -151,7 +192,9 @@ impl Runner<'_, '_> {
             self.take();
             close = Some(") ] }");
         }
-        while targets.is_empty() || (close.is_some() || self.dialect == Dialect::Paper) && self.eat(",") {
+        while targets.is_empty()
+            || (close.is_some() || self.dialect == Dialect::Paper) && self.eat(",")
+        {
             self.eat("mut");
             match self.place()? {
                 Some(place) => targets.push(place),
@@ -177,14 +220,21 @@ impl Runner<'_, '_> {
             "&=" => Some(Op::And),
             "|=" => Some(Op::Or),
             "+=" => self.plus,
-            _ => operator(sign).filter(|_| self.peek(1).is(ASSIGNS)).map(|(op, _)| op).inspect(|_| self.next += 1),
+            _ => operator(sign)
+                .filter(|_| self.peek(1).is(ASSIGNS))
+                .map(|(op, _)| op)
+                .inspect(|_| self.next += 1),
         };
         if compound.is_none() && !sign.is(ASSIGNS) || compound.is_some() && targets.len() > 1 {
             self.next = start;
             return Ok(None);
         }
         self.take();
-        let chained = if targets.len() == 1 && self.dialect != Dialect::Paper { self.nested(Self::assignment)? } else { None };
+        let chained = if targets.len() == 1 && self.dialect != Dialect::Paper {
+            self.nested(Self::assignment)?
+        } else {
+            None
+        };
         let mut value = match chained {
             Some(value) => value,
             None => self.values()?,
@@ -200,31 +250,70 @@ impl Runner<'_, '_> {
     pub fn store(&mut self, targets: &[String], value: Value) -> Result<(), Fault> {
         let words = self.words(value)?;
         let places: Vec<String> = match targets {
-            [one] if words.len() == 1 && self.arrays.contains(one) && self.dialect != Dialect::Verilog => {
-                return Err(self.trace.fault(format!("{} is indexed, and also set as a whole", excerpt(one))));
+            [one]
+                if words.len() == 1
+                    && self.arrays.contains(one)
+                    && self.dialect != Dialect::Verilog =>
+            {
+                return Err(self.trace.fault(format!(
+                    "{} is indexed, and also set as a whole",
+                    excerpt(one)
+                )));
             }
             [one] => self.elements(one, words.len()),
-            _ if self.dialect == Dialect::Verilog => targets.iter().rev().flat_map(|target| self.elements(target, 1)).collect(),
-            _ => targets.iter().flat_map(|target| self.elements(target, 1)).collect(),
+            _ if self.dialect == Dialect::Verilog => targets
+                .iter()
+                .rev()
+                .flat_map(|target| self.elements(target, 1))
+                .collect(),
+            _ => targets
+                .iter()
+                .flat_map(|target| self.elements(target, 1))
+                .collect(),
         };
         if places.len() != words.len() {
-            return Err(self.trace.fault(format!("{} values are assigned to {} places", words.len(), places.len())));
+            return Err(self.trace.fault(format!(
+                "{} values are assigned to {} places",
+                words.len(),
+                places.len()
+            )));
         }
-        if let [one] = targets && words.len() > 1 {
+        if let [one] = targets
+            && words.len() > 1
+        {
             self.arrays.insert(one.clone());
         }
-        let is_foreign = |target: &&String| !self.scopes.iter().any(|scope| scope.contains(root(target)));
-        if let Some(foreign) = targets.iter().find(is_foreign).filter(|_| !self.prefix.is_empty() && self.dialect != Dialect::Verilog) {
-            return Err(self.trace.fault(format!("a function that it calls writes to {}", excerpt(foreign))));
+        let is_foreign =
+            |target: &&String| !self.scopes.iter().any(|scope| scope.contains(root(target)));
+        if let Some(foreign) = targets
+            .iter()
+            .find(is_foreign)
+            .filter(|_| !self.prefix.is_empty() && self.dialect != Dialect::Verilog)
+        {
+            return Err(self.trace.fault(format!(
+                "a function that it calls writes to {}",
+                excerpt(foreign)
+            )));
         }
-        places.iter().zip(words).try_for_each(|(place, word)| self.trace.write(place, word))
+        places
+            .iter()
+            .zip(words)
+            .try_for_each(|(place, word)| self.trace.write(place, word))
     }
 
     fn declare(&mut self, name: &str) -> Result<(), Fault> {
         let (outer, _) = self.scopes.split_at(self.scopes.len() - 1);
-        let is_free = !self.locals.contains(name) && !self.scopes[0].contains(name) && self.trace.value(&format!("{}{name}", self.prefix)).is_some();
+        let is_free = !self.locals.contains(name)
+            && !self.scopes[0].contains(name)
+            && self
+                .trace
+                .value(&format!("{}{name}", self.prefix))
+                .is_some();
         if outer.iter().any(|scope| scope.contains(name)) || is_free && !outer.is_empty() {
-            return Err(self.trace.fault(format!("an inner {} hides the outer one; rename it", excerpt(name))));
+            return Err(self.trace.fault(format!(
+                "an inner {} hides the outer one; rename it",
+                excerpt(name)
+            )));
         }
         if let Some(scope) = self.scopes.last_mut() {
             scope.insert(name.to_owned());
@@ -261,8 +350,12 @@ impl Runner<'_, '_> {
         while self.peek(length).is_word() && !self.peek(length).is("return else goto") {
             length += 1 + usize::from(self.peek(length + 1).is("::"));
         }
-        let is_pointer = length > 0 && self.peek(length).is("* &") && self.peek(length + 1).is_word() && self.peek(length + 2).is("= ; ,");
-        let is_declaration = length > 1 && self.peek(length).is("= ; , [") && !self.peek(length - 2).is("::");
+        let is_pointer = length > 0
+            && self.peek(length).is("* &")
+            && self.peek(length + 1).is_word()
+            && self.peek(length + 2).is("= ; ,");
+        let is_declaration =
+            length > 1 && self.peek(length).is("= ; , [") && !self.peek(length - 2).is("::");
         if is_pointer || is_declaration {
             self.next += length - usize::from(!is_pointer);
         }
@@ -273,9 +366,16 @@ impl Runner<'_, '_> {
         loop {
             if self.peek(0).is("* &") {
                 self.take();
-                return Err(self.trace.fault(format!("{} is a pointer or a reference, which is not followed", excerpt(self.peek(0).text))));
+                return Err(self.trace.fault(format!(
+                    "{} is a pointer or a reference, which is not followed",
+                    excerpt(self.peek(0).text)
+                )));
             }
-            let name = Some(self.peek(0)).filter(Token::is_word).ok_or_else(|| self.unexpected())?.text.to_owned();
+            let name = Some(self.peek(0))
+                .filter(Token::is_word)
+                .ok_or_else(|| self.unexpected())?
+                .text
+                .to_owned();
             self.take();
             if self.peek(0).is("[") {
                 self.next = closing(self.tokens, self.next).unwrap_or(self.next) + 1;

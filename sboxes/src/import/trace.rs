@@ -41,16 +41,25 @@ pub(super) struct Trace {
 
 /// Whether a name that nothing sets is the usual one for a word of ones.
 pub(super) fn names_ones(name: &str) -> bool {
-    among("ones allones all_ones rnot rones vones lones .lones", name.trim_start_matches('_'))
+    among(
+        "ones allones all_ones rnot rones vones lones .lones",
+        name.trim_start_matches('_'),
+    )
 }
 
 impl Trace {
     pub fn netlist() -> Self {
-        Self { is_netlist: true, ..Self::default() }
+        Self {
+            is_netlist: true,
+            ..Self::default()
+        }
     }
 
     pub fn fault(&self, cause: impl Into<String>) -> Fault {
-        Fault { line: self.line, cause: cause.into() }
+        Fault {
+            line: self.line,
+            cause: cause.into(),
+        }
     }
 
     fn push(&mut self, node: Node) -> Id {
@@ -59,7 +68,11 @@ impl Trace {
     }
 
     pub fn constant(&mut self, value: bool) -> Id {
-        self.push(Node::Gate(Gate::binary(if value { Op::One } else { Op::Zero }, 0, 0)))
+        self.push(Node::Gate(Gate::binary(
+            if value { Op::One } else { Op::Zero },
+            0,
+            0,
+        )))
     }
 
     pub fn gate_at(&self, id: Id) -> Option<Gate> {
@@ -79,7 +92,11 @@ impl Trace {
         let gate = match (op, operands) {
             (Op::Xor | Op::Andn, &[one, other]) if is_one(one) => Gate::binary(Op::Not, other, 0),
             (Op::Xor, &[other, one]) if is_one(one) => Gate::binary(Op::Not, other, 0),
-            _ => Gate::new(op, std::array::from_fn(|k| operands.get(k).copied().unwrap_or(0)), imm),
+            _ => Gate::new(
+                op,
+                std::array::from_fn(|k| operands.get(k).copied().unwrap_or(0)),
+                imm,
+            ),
         };
         self.push(Node::Gate(gate))
     }
@@ -105,7 +122,8 @@ impl Trace {
             _ if self.is_netlist => self.initial(place),
             Some(id) => id,
             None if names_ones(place) => {
-                self.remarks.insert(format!("{place} is taken to hold all ones"));
+                self.remarks
+                    .insert(format!("{place} is taken to hold all ones"));
                 self.constant(true)
             }
             None => self.initial(place),
@@ -147,21 +165,39 @@ impl Trace {
     pub fn written(&self) -> Vec<&str> {
         let mut seen = HashSet::new();
         let places = self.writes.iter().map(|(place, _)| place.as_str());
-        let changed = |place: &&str| self.held.get(*place).is_some_and(|id| self.initial.get(*place) != Some(id));
-        places.filter(changed).filter(|place| seen.insert(*place)).collect()
+        let changed = |place: &&str| {
+            self.held
+                .get(*place)
+                .is_some_and(|id| self.initial.get(*place) != Some(id))
+        };
+        places
+            .filter(changed)
+            .filter(|place| seen.insert(*place))
+            .collect()
     }
 
     /// The netlist with each wire replaced by what drives it, and its gates in order.
     pub fn settle(self) -> Result<Self, Fault> {
-        let mut settled = Self { line: self.line, remarks: self.remarks.clone(), ..Self::default() };
+        let mut settled = Self {
+            line: self.line,
+            remarks: self.remarks.clone(),
+            ..Self::default()
+        };
         let (mut new, mut entered) = (vec![None; self.nodes.len()], vec![false; self.nodes.len()]);
         let mut stack: Vec<Id> = (0..self.nodes.len()).rev().collect();
         while let Some(&id) = stack.last() {
             let needs = match &self.nodes[id] {
-                Node::Unknown(wire) => self.held.get(wire).map(std::slice::from_ref).unwrap_or_default(),
+                Node::Unknown(wire) => self
+                    .held
+                    .get(wire)
+                    .map(std::slice::from_ref)
+                    .unwrap_or_default(),
                 Node::Gate(gate) => gate.operands(),
             };
-            match (needs.iter().find(|&&need| new[need].is_none()), &self.nodes[id]) {
+            match (
+                needs.iter().find(|&&need| new[need].is_none()),
+                &self.nodes[id],
+            ) {
                 (Some(&need), _) => {
                     entered[id] = true;
                     if entered[need] {
@@ -169,13 +205,19 @@ impl Trace {
                             Node::Unknown(wire) => Some(excerpt(wire)),
                             Node::Gate(_) => None,
                         });
-                        return Err(self.fault(format!("{} depends on itself", wire.unwrap_or_default())));
+                        return Err(
+                            self.fault(format!("{} depends on itself", wire.unwrap_or_default()))
+                        );
                     }
                     stack.push(need);
                     continue;
                 }
                 _ if new[id].is_some() => {}
-                (None, Node::Unknown(wire)) => new[id] = needs.first().map_or_else(|| Some(settled.initial(wire)), |&need| new[need]),
+                (None, Node::Unknown(wire)) => {
+                    new[id] = needs
+                        .first()
+                        .map_or_else(|| Some(settled.initial(wire)), |&need| new[need])
+                }
                 (None, Node::Gate(gate)) => {
                     let operands: Vec<Id> = needs.iter().filter_map(|&need| new[need]).collect();
                     new[id] = Some(settled.gate(gate.op(), &operands, gate.imm()));
@@ -217,7 +259,10 @@ impl Trace {
         let mut dead = 0;
         for id in (0..self.nodes.len()).rev() {
             match self.gate_at(id) {
-                Some(gate) if live[id] => gate.operands().iter().for_each(|&operand| live[operand] = true),
+                Some(gate) if live[id] => gate
+                    .operands()
+                    .iter()
+                    .for_each(|&operand| live[operand] = true),
                 Some(gate) => dead += usize::from(gate.op().arity() > 0),
                 None => {}
             }
@@ -229,13 +274,17 @@ impl Trace {
     pub fn circuit(&self, inputs: [Id; BITS], outputs: [Id; BITS]) -> Circuit {
         let mut used = vec![false; self.nodes.len()];
         outputs.iter().for_each(|&id| used[id] = true);
-        self.gates().for_each(|gate| gate.operands().iter().for_each(|&id| used[id] = true));
+        self.gates()
+            .for_each(|gate| gate.operands().iter().for_each(|&id| used[id] = true));
         let (mut signals, mut gates) = (vec![0; self.nodes.len()], Vec::new());
         for (signal, id) in inputs.into_iter().enumerate() {
             signals[id] = signal;
         }
         for id in 0..self.nodes.len() {
-            if let Some(gate) = self.gate_at(id).filter(|gate| used[id] || gate.op().arity() > 0) {
+            if let Some(gate) = self
+                .gate_at(id)
+                .filter(|gate| used[id] || gate.op().arity() > 0)
+            {
                 gates.push(gate.renumbered(|operand| signals[operand]));
                 signals[id] = BITS + gates.len() - 1;
             }

@@ -3,7 +3,9 @@
 use super::calls::{Action, action};
 use super::expression::operator;
 use super::source::{Form, Source, Unit};
-use super::{Attempt, Code, Dialect, Fault, ImportError, assembly, netlist, paper, statement, verilog};
+use super::{
+    Attempt, Code, Dialect, Fault, ImportError, assembly, netlist, paper, statement, verilog,
+};
 use crate::Op;
 use crate::read::lex::{Kind, Token, at, lex};
 
@@ -15,7 +17,12 @@ fn looks_like_sbox(tokens: &[Token]) -> bool {
         let gate = match token.kind {
             Kind::Word => action(token.text).or_else(|| assembly::mnemonic(token.text)),
             _ if before.is("( , = :") => None,
-            _ => operator(Token { text: token.text.trim_end_matches('='), ..*token }).filter(|_| !token.is("&& ||")).map(|(op, _)| Action::Gate(op)),
+            _ => operator(Token {
+                text: token.text.trim_end_matches('='),
+                ..*token
+            })
+            .filter(|_| !token.is("&& ||"))
+            .map(|(op, _)| Action::Gate(op)),
         };
         match gate {
             Some(Action::Gate(Op::Xor | Op::Xnor | Op::Not)) => linear += 1,
@@ -24,15 +31,30 @@ fn looks_like_sbox(tokens: &[Token]) -> bool {
             _ => linear += usize::from(token.is("~ ¬")),
         }
         let name = token.text.to_ascii_lowercase();
-        let moves_bits = ["rot", "rol", "ror", "sll", "srl", "shl", "shr", "lsl", "lsr"].iter().any(|part| name.contains(part));
+        let moves_bits = [
+            "rot", "rol", "ror", "sll", "srl", "shl", "shr", "lsl", "lsr",
+        ]
+        .iter()
+        .any(|part| name.contains(part));
         foreign += usize::from(token.is("<< >> <<= >>=") || token.is_word() && moves_bits);
-        foreign += 2 * usize::from(token.is("for if switch match case loop initial") || token.is("while") && !before.is("}"));
+        foreign += 2 * usize::from(
+            token.is("for if switch match case loop initial")
+                || token.is("while") && !before.is("}"),
+        );
     }
     linear >= 2 && nonlinear >= 2 && linear + nonlinear >= 6 && foreign < 2
 }
 
-fn run(source: &Source, unit: &Unit, syntax: assembly::Syntax, modules: &verilog::Modules) -> Result<Vec<Code>, Fault> {
-    let fault = |cause: &str| Fault { line: unit.line, cause: cause.to_owned() };
+fn run(
+    source: &Source,
+    unit: &Unit,
+    syntax: assembly::Syntax,
+    modules: &verilog::Modules,
+) -> Result<Vec<Code>, Fault> {
+    let fault = |cause: &str| Fault {
+        line: unit.line,
+        cause: cause.to_owned(),
+    };
     source.begin_unit();
     if !unit.is_closed {
         return Err(fault("its body is never closed"));
@@ -40,7 +62,9 @@ fn run(source: &Source, unit: &Unit, syntax: assembly::Syntax, modules: &verilog
     if unit.dialect == Dialect::Verilog {
         return Ok(vec![verilog::run(source, unit, modules)?]);
     }
-    if unit.dialect == Dialect::Assembly || unit.form == Form::Macro && assembly::is_assembly(&unit.body) {
+    if unit.dialect == Dialect::Assembly
+        || unit.form == Form::Macro && assembly::is_assembly(&unit.body)
+    {
         return Ok(vec![assembly::run(source, unit, syntax)?]);
     }
     let meanings = paper::meanings_of_plus(unit).map_err(fault)?;
@@ -49,7 +73,9 @@ fn run(source: &Source, unit: &Unit, syntax: assembly::Syntax, modules: &verilog
     }
     let with_plus = |op: Op| {
         let mut code = statement::run(source, unit, Some(op))?;
-        code.trace.remarks.insert(format!("'+' is read as {}", op.name().to_uppercase()));
+        code.trace
+            .remarks
+            .insert(format!("'+' is read as {}", op.name().to_uppercase()));
         Ok(code)
     };
     meanings.into_iter().map(with_plus).collect()
@@ -65,16 +91,32 @@ pub(super) fn each(text: &str, visit: &mut Visit) -> Result<(), ImportError> {
         return Ok(());
     }
     let lexed = lex(text)?;
-    let mut comments: Vec<(u32, String)> = lexed.comments.iter().map(|&(line, text)| (line, text.to_owned())).collect();
+    let mut comments: Vec<(u32, String)> = lexed
+        .comments
+        .iter()
+        .map(|&(line, text)| (line, text.to_owned()))
+        .collect();
     let is_verilog = verilog::is_verilog(&lexed.tokens);
-    let source = Source::new(if is_verilog { &lexed.tokens[..0] } else { &lexed.tokens }, lexed.tokens.len());
+    let source = Source::new(
+        if is_verilog {
+            &lexed.tokens[..0]
+        } else {
+            &lexed.tokens
+        },
+        lexed.tokens.len(),
+    );
     let syntax = assembly::Syntax::of(&lexed.tokens);
     let loose = match is_verilog {
         true => verilog::units(&lexed.tokens),
-        false if assembly::is_assembly(&source.loose) => assembly::units(&source.loose, syntax, &mut comments),
+        false if assembly::is_assembly(&source.loose) => {
+            assembly::units(&source.loose, syntax, &mut comments)
+        }
         false => paper::units(&source.loose, &mut comments),
     };
-    let modules = loose.iter().map(|unit| (unit.name.as_str(), unit)).collect();
+    let modules = loose
+        .iter()
+        .map(|unit| (unit.name.as_str(), unit))
+        .collect();
     let mut units: Vec<&Unit> = source.units.iter().chain(&loose).collect();
     units.sort_by_key(|unit| unit.line);
     comments.sort_by_key(|&(line, _)| line);
@@ -82,17 +124,38 @@ pub(super) fn each(text: &str, visit: &mut Visit) -> Result<(), ImportError> {
     units.retain(|unit| unit.body.len() > 2 || unit.parameters.is_some());
     let mut rest = &comments[..];
     for (index, unit) in units.iter().enumerate() {
-        let last = unit.body.iter().map(|token| token.line).max().unwrap_or(unit.line);
+        let last = unit
+            .body
+            .iter()
+            .map(|token| token.line)
+            .max()
+            .unwrap_or(unit.line);
         let next = units.get(index + 1).map_or(u32::MAX, |next| next.line);
         let own;
-        (own, rest) = rest.split_at(rest.partition_point(|&(line, _)| line < next && (line <= last || next == u32::MAX)));
+        (own, rest) = rest.split_at(
+            rest.partition_point(|&(line, _)| line < next && (line <= last || next == u32::MAX)),
+        );
         let codes = run(&source, unit, syntax, &modules);
         if source.is_spent() {
             let cause = "the file's macros and calls expand past the limit".to_owned();
-            return Err(ImportError::Code { place: crate::read::place(&unit.name, unit.line), cause });
+            return Err(ImportError::Code {
+                place: crate::read::place(&unit.name, unit.line),
+                cause,
+            });
         }
-        let is_likely = looks_like_sbox(&unit.body) && (unit.form != Form::Loose || source.units.is_empty() || unit.body.iter().all(|token| !token.is("{")));
-        visit(Attempt { name: unit.name.clone(), lines: (unit.line, last), is_likely, codes }, own);
+        let is_likely = looks_like_sbox(&unit.body)
+            && (unit.form != Form::Loose
+                || source.units.is_empty()
+                || unit.body.iter().all(|token| !token.is("{")));
+        visit(
+            Attempt {
+                name: unit.name.clone(),
+                lines: (unit.line, last),
+                is_likely,
+                codes,
+            },
+            own,
+        );
     }
     Ok(())
 }

@@ -12,22 +12,42 @@ use crate::read::error::excerpt;
 use crate::read::lex::{Kind, Token, at, lines};
 
 pub(super) fn is_verilog(tokens: &[Token]) -> bool {
-    tokens.iter().any(|token| token.is("endmodule")) || lines(tokens).any(|line| line[0].is("assign") && line.iter().any(|token| token.is("=")))
+    tokens.iter().any(|token| token.is("endmodule"))
+        || lines(tokens).any(|line| line[0].is("assign") && line.iter().any(|token| token.is("=")))
 }
 
 /// Each module, with its ports at the start of its body. With no module, the assignments.
 pub(super) fn units<'a>(tokens: &[Token<'a>]) -> Vec<Unit<'a>> {
     let mut units = Vec::new();
     for part in tokens.split_inclusive(|token| token.is("endmodule")) {
-        let starts = |window: &[Token]| window[0].is("module") && window[1].is_word() && window[2].is("( ; #");
+        let starts = |window: &[Token]| {
+            window[0].is("module") && window[1].is_word() && window[2].is("( ; #")
+        };
         if let Some(start) = part.windows(3).position(starts) {
-            let mut unit = Unit::new(part[start + 1].text, part[start].line, Form::Function, Dialect::Verilog, &part[start + 2..]);
+            let mut unit = Unit::new(
+                part[start + 1].text,
+                part[start].line,
+                Form::Function,
+                Dialect::Verilog,
+                &part[start + 2..],
+            );
             unit.is_closed = unit.body.pop_if(|last| last.is("endmodule")).is_some();
             units.push(unit);
         }
     }
-    let first = tokens.iter().position(|token| token.is("assign wire input output")).filter(|_| units.is_empty());
-    units.extend(first.map(|first| Unit::new("", tokens[first].line, Form::Loose, Dialect::Verilog, &tokens[first..])));
+    let first = tokens
+        .iter()
+        .position(|token| token.is("assign wire input output"))
+        .filter(|_| units.is_empty());
+    units.extend(first.map(|first| {
+        Unit::new(
+            "",
+            tokens[first].line,
+            Form::Loose,
+            Dialect::Verilog,
+            &tokens[first..],
+        )
+    }));
     units
 }
 
@@ -40,11 +60,24 @@ pub(super) fn run(source: &Source, unit: &Unit, modules: &Modules) -> Result<Cod
     let mut trace = Trace::netlist();
     let ports = Runner::new(source, &mut trace, &unit.body, Dialect::Verilog).module(modules)?;
     let side = |inputs: bool| {
-        let ports: Vec<_> = ports.iter().filter(|(_, is_input, _)| *is_input == inputs).collect();
+        let ports: Vec<_> = ports
+            .iter()
+            .filter(|(_, is_input, _)| *is_input == inputs)
+            .collect();
         let wires: Vec<String> = ports.iter().flat_map(|(.., wires)| wires.clone()).collect();
-        (!wires.is_empty()).then(|| if ports.len() > 1 { super::ports::by_number(wires) } else { wires })
+        (!wires.is_empty()).then(|| {
+            if ports.len() > 1 {
+                super::ports::by_number(wires)
+            } else {
+                wires
+            }
+        })
     };
-    Ok(Code { inputs: side(true), outputs: side(false), ..Code::new(trace.settle()?) })
+    Ok(Code {
+        inputs: side(true),
+        outputs: side(false),
+        ..Code::new(trace.settle()?)
+    })
 }
 
 impl Runner<'_, '_> {
@@ -64,7 +97,10 @@ impl Runner<'_, '_> {
             let token = self.peek(0);
             if token.is("(") && self.peek(1).is("*") {
                 while !(self.take().is("*") && self.eat(")")) && self.next < self.tokens.len() {}
-            } else if token.is("always") && self.peek(1).is("@") && (self.peek(2).is("*") || self.peek(3).is("*")) {
+            } else if token.is("always")
+                && self.peek(1).is("@")
+                && (self.peek(2).is("*") || self.peek(3).is("*"))
+            {
                 self.next += if self.peek(2).is("*") { 3 } else { 5 };
             } else if token.is("; , begin end assign always_comb") {
                 self.take();
@@ -72,10 +108,16 @@ impl Runner<'_, '_> {
                 directions.extend(self.wires()?);
             } else if token.is("always always_ff initial function parameter localparam") {
                 return Err(self.unexpected());
-            } else if token.is_word() && (self.peek(1).is("(") || self.peek(1).is_word() && self.peek(2).is("(")) && !token.is("case casez if for") {
+            } else if token.is_word()
+                && (self.peek(1).is("(") || self.peek(1).is_word() && self.peek(2).is("("))
+                && !token.is("case casez if for")
+            {
                 self.instance(modules)?;
             } else {
-                let targets = self.targets()?.filter(|_| self.peek(0).is("= <=")).ok_or_else(|| self.unexpected())?;
+                let targets = self
+                    .targets()?
+                    .filter(|_| self.peek(0).is("= <="))
+                    .ok_or_else(|| self.unexpected())?;
                 self.take();
                 let value = self.expression()?;
                 self.store(&targets, value)?;
@@ -88,7 +130,9 @@ impl Runner<'_, '_> {
         directions.sort_by_key(|(name, _)| place.get(name).copied());
         let wires = |(name, is_input): (String, bool)| {
             let wires = self.elements(&name, 1);
-            self.source.spend(wires.len(), self.trace.line).map(|()| (name, is_input, wires))
+            self.source
+                .spend(wires.len(), self.trace.line)
+                .map(|()| (name, is_input, wires))
         };
         directions.into_iter().map(wires).collect()
     }
@@ -111,7 +155,8 @@ impl Runner<'_, '_> {
         }
         loop {
             let name = self.name()?;
-            self.vectors.extend(range.map(|range| (name.clone(), range)));
+            self.vectors
+                .extend(range.map(|range| (name.clone(), range)));
             if self.eat("=") {
                 let value = self.expression()?;
                 self.store(std::slice::from_ref(&name), value)?;
@@ -134,7 +179,10 @@ impl Runner<'_, '_> {
             return self.nested(|runner| runner.connect(module, modules));
         }
         if !kind.is("and or xor nand nor xnor not buf") {
-            return Err(self.trace.fault(format!("it uses the module {}, which this file does not define", excerpt(kind.text))));
+            return Err(self.trace.fault(format!(
+                "it uses the module {}, which this file does not define",
+                excerpt(kind.text)
+            )));
         }
         let target = self.targets()?.ok_or_else(|| self.unexpected())?;
         self.expect(",")?;
@@ -143,7 +191,11 @@ impl Runner<'_, '_> {
             (None, 1) => operands.remove(0),
             (Some(Action::Gate(Op::Not)), 1) => self.apply(Op::Not, operands, 0)?,
             (Some(Action::Gate(op)), 2..) if op != Op::Not => self.chain(op, operands)?,
-            (_, count) => return Err(self.trace.fault(format!("{} has {count} inputs", kind.text))),
+            (_, count) => {
+                return Err(self
+                    .trace
+                    .fault(format!("{} has {count} inputs", kind.text)));
+            }
         };
         self.store(&target, value)
     }
@@ -152,13 +204,21 @@ impl Runner<'_, '_> {
     fn connect(&mut self, module: &Unit, modules: &Modules) -> Result<(), Fault> {
         let line = self.trace.line;
         let mut inner = Runner::new(self.source, self.trace, &module.body, Dialect::Verilog);
-        (inner.prefix, inner.depth) = (format!("{}{INNER}{}{INNER}", module.name, self.source.ticket()), self.depth + 1);
+        (inner.prefix, inner.depth) = (
+            format!("{}{INNER}{}{INNER}", module.name, self.source.ticket()),
+            self.depth + 1,
+        );
         let ports = inner.module(modules)?;
         self.trace.line = line;
         for position in 0.. {
             let name = self.eat(".").then(|| self.take().text);
-            let port = name.map_or(ports.get(position), |name| ports.iter().find(|(port, ..)| port == name));
-            let (_, is_input, wires) = port.ok_or_else(|| self.trace.fault(format!("{} has no such port", module.name)))?;
+            let port = name.map_or(ports.get(position), |name| {
+                ports.iter().find(|(port, ..)| port == name)
+            });
+            let (_, is_input, wires) = port.ok_or_else(|| {
+                self.trace
+                    .fault(format!("{} has no such port", module.name))
+            })?;
             if name.is_some() {
                 self.expect("(")?;
             }
@@ -168,7 +228,10 @@ impl Runner<'_, '_> {
                 if words.len() != wires.len() {
                     return Err(self.trace.fault("a port and its argument differ in width"));
                 }
-                wires.iter().zip(words).try_for_each(|(wire, word)| self.trace.write(wire, word))?;
+                wires
+                    .iter()
+                    .zip(words)
+                    .try_for_each(|(wire, word)| self.trace.write(wire, word))?;
             } else {
                 let targets = self.targets()?.ok_or_else(|| self.unexpected())?;
                 let words = wires.iter().map(|wire| self.trace.read(wire)).collect();

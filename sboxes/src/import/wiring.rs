@@ -19,14 +19,25 @@ pub(super) struct Wiring<'w> {
 
 fn four<T: Copy + Default>(values: impl Iterator<Item = T>) -> [T; BITS] {
     let mut four = [T::default(); BITS];
-    four.iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
+    four.iter_mut()
+        .zip(values)
+        .for_each(|(slot, value)| *slot = value);
     four
 }
 
 /// The gates of the classic set and all that the circuit uses; or `lut3`, if it uses no other.
 fn gate_set(circuit: &Circuit) -> GateSet {
-    let steps = circuit.listing.iter().flat_map(|listing| &listing.steps).filter_map(|step| step.op);
-    let used: GateSet = circuit.gates.iter().map(|gate| gate.op()).chain(steps).collect();
+    let steps = circuit
+        .listing
+        .iter()
+        .flat_map(|listing| &listing.steps)
+        .filter_map(|step| step.op);
+    let used: GateSet = circuit
+        .gates
+        .iter()
+        .map(|gate| gate.op())
+        .chain(steps)
+        .collect();
     match used.iter().eq([Op::Lut3]) {
         true => used,
         false => used.iter().chain(GateSet::CLASSIC.iter()).collect(),
@@ -35,11 +46,21 @@ fn gate_set(circuit: &Circuit) -> GateSet {
 
 impl<'w> Wiring<'w> {
     pub fn new(text: &str, options: &'w ImportOptions) -> Self {
-        Self { options, text: text.to_ascii_lowercase(), mentions: HashMap::new() }
+        Self {
+            options,
+            text: text.to_ascii_lowercase(),
+            mentions: HashMap::new(),
+        }
     }
 
     /// The unit's circuit, and whether it is plainly an S-box rather than, say, a copy of four words.
-    pub fn circuit(&mut self, codes: Vec<Code>, comments: &[(u32, String)], label: &str, line: u32) -> Result<(SourceCircuit, bool), Fault> {
+    pub fn circuit(
+        &mut self,
+        codes: Vec<Code>,
+        comments: &[(u32, String)],
+        label: &str,
+        line: u32,
+    ) -> Result<(SourceCircuit, bool), Fault> {
         let hints = Hints::new(comments);
         let tables = [self.options.tables.clone(), hints.tables()].concat();
         let mut readings = Vec::new();
@@ -48,19 +69,35 @@ impl<'w> Wiring<'w> {
             readings.push(self.wire(code, &hints, &tables, label));
         }
         // Of the meanings of `+`, the right one makes a wanted table, or at least a permutation.
-        let table = |reading: &Result<(SourceCircuit, bool), Fault>| reading.as_ref().ok().map(|(circuit, _)| circuit.result.problem.sbox);
-        let merit = |reading| table(reading).map(|sbox| (tables.contains(&sbox), sbox.inverse().is_some()));
+        let table = |reading: &Result<(SourceCircuit, bool), Fault>| {
+            reading
+                .as_ref()
+                .ok()
+                .map(|(circuit, _)| circuit.result.problem.sbox)
+        };
+        let merit =
+            |reading| table(reading).map(|sbox| (tables.contains(&sbox), sbox.inverse().is_some()));
         if let [xor, or] = &readings[..] {
             if merit(or) > merit(xor) {
                 readings.swap(0, 1);
             } else if merit(or) == merit(xor) && table(or) != table(xor) {
-                return Err(Fault { line, cause: "'+' may be XOR or OR; give the table with --sbox, or write xor or or".to_owned() });
+                return Err(Fault {
+                    line,
+                    cause: "'+' may be XOR or OR; give the table with --sbox, or write xor or or"
+                        .to_owned(),
+                });
             }
         }
         readings.swap_remove(0)
     }
 
-    fn wire(&mut self, mut code: Code, hints: &Hints, tables: &[Sbox], label: &str) -> Result<(SourceCircuit, bool), Fault> {
+    fn wire(
+        &mut self,
+        mut code: Code,
+        hints: &Hints,
+        tables: &[Sbox],
+        label: &str,
+    ) -> Result<(SourceCircuit, bool), Fault> {
         if code.trace.gates().count() > MAX_GATES {
             return Err(code.trace.too_large());
         }
@@ -70,41 +107,80 @@ impl<'w> Wiring<'w> {
         let (inputs, are_certain) = code.find_inputs(self.options.inputs.as_deref(), hints)?;
         let input_ids = four(inputs.iter().map(|input| code.trace.initial(input)));
         let (truths, trace) = (code.trace.truths(input_ids), &code.trace);
-        let ids = |places: &[String]| -> [Id; BITS] { four(places.iter().filter_map(|place| trace.value(place))) };
+        let ids = |places: &[String]| -> [Id; BITS] {
+            four(places.iter().filter_map(|place| trace.value(place)))
+        };
         let table = |places: &[String]| Sbox::from_outputs(ids(places).map(|id| truths[id]));
-        let candidates = |places| Candidates::new(<[String]>::iter(places).filter_map(|place| Some((place, truths[trace.value(place)?]))).collect::<Vec<(_, Truth)>>());
+        let candidates = |places| {
+            Candidates::new(
+                <[String]>::iter(places)
+                    .filter_map(|place| Some((place, truths[trace.value(place)?])))
+                    .collect::<Vec<(_, Truth)>>(),
+            )
+        };
         let mut remarks: Vec<String> = trace.remarks.iter().cloned().collect();
         let found = code.find_outputs(&inputs, self.options.outputs.as_deref(), hints);
         let (outputs, is_inferred, are_apart) = match &found {
             Err(_) if !are_certain => return Err(code.too_few_inputs()),
             Err(fault) => return Err(fault.clone()),
             Ok(Outputs::Stated(outputs)) => {
-                let order = tables.iter().find_map(|wanted| candidates(outputs).holding(wanted.outputs()));
+                let order = tables
+                    .iter()
+                    .find_map(|wanted| candidates(outputs).holding(wanted.outputs()));
                 if let Some(order) = order.filter(|_| !tables.contains(&table(outputs))) {
-                    remarks.push(format!("it would compute {} with --wires-out {}", table(&order), order.join(",")));
+                    remarks.push(format!(
+                        "it would compute {} with --wires-out {}",
+                        table(&order),
+                        order.join(",")
+                    ));
                 }
-                (outputs.clone(), false, !outputs.iter().any(|output| inputs.contains(output)))
+                (
+                    outputs.clone(),
+                    false,
+                    !outputs.iter().any(|output| inputs.contains(output)),
+                )
             }
-            Ok(Outputs::Open { places, guess, is_safe }) => {
+            Ok(Outputs::Open {
+                places,
+                guess,
+                is_safe,
+            }) => {
                 let candidates = candidates(places);
                 let wanted = tables.contains(&table(guess)).then(|| guess.clone());
-                let wanted = wanted.or_else(|| tables.iter().find_map(|wanted| candidates.holding(wanted.outputs())));
+                let wanted = wanted.or_else(|| {
+                    tables
+                        .iter()
+                        .find_map(|wanted| candidates.holding(wanted.outputs()))
+                });
                 if wanted.is_none() && !are_certain {
                     return Err(code.too_few_inputs());
                 }
                 let is_known = *is_safe && names::short_name(&table(guess)).is_some();
-                let known = || if is_known { Ok(Some(guess.clone())) } else { self.known(&candidates, &code) };
+                let known = || {
+                    if is_known {
+                        Ok(Some(guess.clone()))
+                    } else {
+                        self.known(&candidates, &code)
+                    }
+                };
                 let outputs = match wanted.map_or_else(known, |wanted| Ok(Some(wanted)))? {
                     Some(outputs) => outputs,
-                    None if *is_safe && (self.options.tables.is_empty() || table(guess).inverse().is_some()) => {
-                        remarks.push("it does not state its outputs; if they are others, give --wires-out".to_owned());
+                    None if *is_safe
+                        && (self.options.tables.is_empty() || table(guess).inverse().is_some()) =>
+                    {
+                        remarks.push(
+                            "it does not state its outputs; if they are others, give --wires-out"
+                                .to_owned(),
+                        );
                         guess.clone()
                     }
                     None => {
                         remarks.push("no four of its variables hold a wanted table; these outputs come nearest".to_owned());
                         let cause = "it does not say where it leaves its outputs, and no four of its variables hold a known S-box; \
                                      give the table with --sbox, or the outputs with --wires-out";
-                        candidates.nearest(&self.options.tables).ok_or_else(|| trace.fault(cause))?
+                        candidates
+                            .nearest(&self.options.tables)
+                            .ok_or_else(|| trace.fault(cause))?
                     }
                 };
                 let is_inferred = outputs != *guess || !is_safe;
@@ -115,8 +191,15 @@ impl<'w> Wiring<'w> {
         if !are_certain && !are_apart && !tables.contains(&sbox) {
             return Err(code.too_few_inputs());
         }
-        if let Some(stray) = outputs.iter().zip(output_ids).find(|(_, id)| trace.gate_at(*id).is_none() && !input_ids.contains(id)) {
-            return Err(trace.fault(format!("the output {} is not computed from the inputs", excerpt(stray.0))));
+        if let Some(stray) = outputs
+            .iter()
+            .zip(output_ids)
+            .find(|(_, id)| trace.gate_at(*id).is_none() && !input_ids.contains(id))
+        {
+            return Err(trace.fault(format!(
+                "the output {} is not computed from the inputs",
+                excerpt(stray.0)
+            )));
         }
         match trace.dead_gates(&output_ids) {
             0 => {}
@@ -125,23 +208,53 @@ impl<'w> Wiring<'w> {
         let mut circuit = trace.circuit(input_ids, output_ids);
         circuit.listing = in_place::listing(trace, input_ids, output_ids);
         let is_nonlinear = circuit.gates.iter().any(|gate| !gate.op().is_linear());
-        let is_plain = tables.contains(&sbox) || is_nonlinear && are_certain && (code.outputs.is_some() || code.changed().len() >= 3);
-        let name = names::short_name(&sbox).or(Some(excerpt(label)).filter(|label| !label.is_empty()));
+        let is_plain = tables.contains(&sbox)
+            || is_nonlinear && are_certain && (code.outputs.is_some() || code.changed().len() >= 3);
+        let name =
+            names::short_name(&sbox).or(Some(excerpt(label)).filter(|label| !label.is_empty()));
         let mut result = Outcome::new(name, Problem::new(sbox));
         result.problem.gates = gate_set(&circuit);
-        result.circuit = Some(result.problem.verify(circuit).map_err(|cause| trace.fault(cause.to_string()))?);
+        result.circuit = Some(
+            result
+                .problem
+                .verify(circuit)
+                .map_err(|cause| trace.fault(cause.to_string()))?,
+        );
         let (label, line) = (excerpt(label), trace.line);
-        Ok((SourceCircuit { result, label, line, inputs, outputs, is_inferred, remarks }, is_plain))
+        Ok((
+            SourceCircuit {
+                result,
+                label,
+                line,
+                inputs,
+                outputs,
+                is_inferred,
+                remarks,
+            },
+            is_plain,
+        ))
     }
 
     /// The outputs that make a known S-box. Between several, the cipher that the file mentions decides.
-    fn known(&mut self, candidates: &Candidates, code: &Code) -> Result<Option<Vec<String>>, Fault> {
+    fn known(
+        &mut self,
+        candidates: &Candidates,
+        code: &Code,
+    ) -> Result<Option<Vec<String>>, Fault> {
         let mut found = candidates.known();
-        let all: Vec<String> = found.iter().map(|(name, places)| format!("{name} (in {})", places.join(","))).collect();
+        let all: Vec<String> = found
+            .iter()
+            .map(|(name, places)| format!("{name} (in {})", places.join(",")))
+            .collect();
         if found.len() > 1 {
             found.retain(|(name, _)| {
-                let cipher = name.rsplit_once("-s").map_or(name.split('-').next().unwrap_or(name), |(cipher, _)| cipher);
-                *self.mentions.entry(cipher).or_insert_with(|| self.text.contains(cipher))
+                let cipher = name
+                    .rsplit_once("-s")
+                    .map_or(name.split('-').next().unwrap_or(name), |(cipher, _)| cipher);
+                *self
+                    .mentions
+                    .entry(cipher)
+                    .or_insert_with(|| self.text.contains(cipher))
             });
         }
         match found.len() {

@@ -35,12 +35,18 @@ pub(super) struct Draft {
 type Decoded = Result<(Sbox, String), ReadError>;
 
 fn nibbles(digits: &str) -> Option<Vec<u64>> {
-    digits.chars().map(|c| c.to_digit(16).map(u64::from)).collect()
+    digits
+        .chars()
+        .map(|c| c.to_digit(16).map(u64::from))
+        .collect()
 }
 
 /// The digits of a word of four.
 pub(super) fn plane(word: &str) -> Option<&str> {
-    let digits = word.strip_prefix("0x").or(word.strip_prefix("0X")).unwrap_or(word);
+    let digits = word
+        .strip_prefix("0x")
+        .or(word.strip_prefix("0X"))
+        .unwrap_or(word);
     (digits.len() == 4 && nibbles(digits).is_some()).then_some(digits)
 }
 
@@ -54,22 +60,29 @@ pub(super) fn is_whole(word: &str) -> bool {
 fn table(values: &[u64]) -> Result<Sbox, ReadError> {
     let (count, largest) = (values.len(), values.iter().copied().max().unwrap_or(0));
     let missing: Vec<u8> = match count <= ROWS {
-        true => (0..16).filter(|&value| !values.contains(&value.into())).collect(),
+        true => (0..16)
+            .filter(|&value| !values.contains(&value.into()))
+            .collect(),
         false => Vec::new(),
     };
     if count == ROWS {
         return match values.iter().position(|&value| value >= 16) {
             Some(index) if largest == 16 && missing == [0] => Err(ReadError::OneBased(index)),
-            Some(index) => Err(ReadError::TooLarge { value: values[index].to_string(), index }),
+            Some(index) => Err(ReadError::TooLarge {
+                value: values[index].to_string(),
+                index,
+            }),
             None => Sbox::new(std::array::from_fn(|x| values[x] as u8)).ok_or(ReadError::Empty),
         };
     }
     Err(match missing[..] {
         [value] => ReadError::ValueMissing(value),
-        _ if count >= 4 && count.is_power_of_two() && largest < count as u64 => ReadError::OtherSize {
-            inputs: count.ilog2(),
-            outputs: largest.max(1).ilog2() + 1,
-        },
+        _ if count >= 4 && count.is_power_of_two() && largest < count as u64 => {
+            ReadError::OtherSize {
+                inputs: count.ilog2(),
+                outputs: largest.max(1).ilog2() + 1,
+            }
+        }
         _ => ReadError::ListLength(count),
     })
 }
@@ -79,14 +92,22 @@ fn four_words(words: &[&str], format: Option<Format>) -> Decoded {
     let grouped = table(&nibbles(&words.concat()).unwrap_or_default())?;
     let planes: [Truth; BITS] =
         std::array::from_fn(|bit| Truth::from_str_radix(words[BITS - 1 - bit], 16).unwrap_or(0));
-    let (peigen, lighter) = (Sbox::from_outputs(planes), Sbox::from_outputs(planes.map(Truth::reverse_bits)));
+    let (peigen, lighter) = (
+        Sbox::from_outputs(planes),
+        Sbox::from_outputs(planes.map(Truth::reverse_bits)),
+    );
     let (sbox, how) = match (format, grouped.inverse(), peigen.inverse()) {
         (Some(Format::Peigen), ..) => (peigen, "PEIGEN's bit planes"),
         (Some(Format::Lighter), ..) => (lighter, "LIGHTER's bit planes"),
         (Some(Format::Hex), ..) => (grouped, "16 hex digits in groups of four"),
-        (_, Some(_), None) => (grouped, "16 hex digits in groups of four (as bit planes they are no permutation)"),
+        (_, Some(_), None) => (
+            grouped,
+            "16 hex digits in groups of four (as bit planes they are no permutation)",
+        ),
         (_, None, Some(_)) => {
-            return Err(ReadError::Planes("not a permutation as a table, but are one as bit planes"));
+            return Err(ReadError::Planes(
+                "not a permutation as a table, but are one as bit planes",
+            ));
         }
         _ => return Err(ReadError::Planes("a table in groups or bit planes")),
     };
@@ -102,7 +123,10 @@ fn packed(mut values: Vec<u64>, format: Option<Format>) -> Decoded {
         }
         _ => return Err(ReadError::Packed),
     };
-    Ok((table(&values)?, format!("a packed constant with S(0) in the {end} nibble")))
+    Ok((
+        table(&values)?,
+        format!("a packed constant with S(0) in the {end} nibble"),
+    ))
 }
 
 fn one_word(word: &str, format: Option<Format>) -> Decoded {
@@ -118,11 +142,18 @@ fn one_word(word: &str, format: Option<Format>) -> Decoded {
             None => Err(ReadError::NotANumber(excerpt(word))),
         };
     };
-    let bytes: Vec<u64> = digits.chunks_exact(2).map(|pair| pair[0] << 4 | pair[1]).collect();
+    let bytes: Vec<u64> = digits
+        .chunks_exact(2)
+        .map(|pair| pair[0] << 4 | pair[1])
+        .collect();
     match digits.len() {
         ROWS if is_packed => packed(digits, format),
         ROWS => Ok((table(&digits)?, "16 hex digits".to_owned())),
-        length if length.is_power_of_two() && length > ROWS && bytes.iter().all(|&b| b < bytes.len() as u64) => {
+        length
+            if length.is_power_of_two()
+                && length > ROWS
+                && bytes.iter().all(|&b| b < bytes.len() as u64) =>
+        {
             Ok((table(&bytes)?, "16 entries of two hex digits".to_owned()))
         }
         length => Err(ReadError::HexLength(length)),
@@ -130,26 +161,52 @@ fn one_word(word: &str, format: Option<Format>) -> Decoded {
 }
 
 /// The values in the order of their inputs. Returns how many came from the default too.
-fn arrange(inputs: &[u64], values: &[u64], default: Option<u64>) -> Result<(Vec<u64>, usize), ReadError> {
+fn arrange(
+    inputs: &[u64],
+    values: &[u64],
+    default: Option<u64>,
+) -> Result<(Vec<u64>, usize), ReadError> {
     let largest = inputs.iter().copied().max().unwrap_or(0);
     let size = inputs.len().max(1).next_power_of_two();
-    let size = if size < ROWS && largest >= size as u64 || inputs.len() < 24 && size > ROWS { ROWS } else { size };
+    let size = if size < ROWS && largest >= size as u64 || inputs.len() < 24 && size > ROWS {
+        ROWS
+    } else {
+        size
+    };
     let mut slots = vec![None; size];
     for (&input, &value) in inputs.iter().zip(values) {
-        let slot = usize::try_from(input).ok().and_then(|input| slots.get_mut(input));
-        if slot.ok_or(ReadError::InputTooLarge(input))?.replace(value).is_some() {
+        let slot = usize::try_from(input)
+            .ok()
+            .and_then(|input| slots.get_mut(input));
+        if slot
+            .ok_or(ReadError::InputTooLarge(input))?
+            .replace(value)
+            .is_some()
+        {
             let given: std::collections::HashSet<_> = inputs.iter().collect();
             let never = (0..size as u64).find(|input| !given.contains(input));
-            return Err(ReadError::InputTwice { twice: input, never });
+            return Err(ReadError::InputTwice {
+                twice: input,
+                never,
+            });
         }
     }
-    let fill = |(input, slot): (u64, Option<u64>)| slot.or(default).ok_or(ReadError::InputMissing(input));
-    Ok(((0..).zip(slots).map(fill).collect::<Result<_, _>>()?, size - inputs.len()))
+    let fill =
+        |(input, slot): (u64, Option<u64>)| slot.or(default).ok_or(ReadError::InputMissing(input));
+    Ok((
+        (0..).zip(slots).map(fill).collect::<Result<_, _>>()?,
+        size - inputs.len(),
+    ))
 }
 
 impl Draft {
     pub fn new(label: &str, line: u32, entries: Vec<String>) -> Self {
-        Self { label: excerpt(label), line, entries, ..Self::default() }
+        Self {
+            label: excerpt(label),
+            line,
+            entries,
+            ..Self::default()
+        }
     }
 
     /// Whether it is so like a 4-bit table that a fault in it must not be passed over.
@@ -157,8 +214,13 @@ impl Draft {
         match &self.entries[..] {
             [word] => {
                 let digits = nibbles(&word.replace('_', "")).unwrap_or_default();
-                let small = digits.iter().step_by(2).filter(|&&digit| digit == 0).count();
-                digits.len().abs_diff(ROWS) <= 4 || digits.len().abs_diff(2 * ROWS) <= 4 && small >= 4
+                let small = digits
+                    .iter()
+                    .step_by(2)
+                    .filter(|&&digit| digit == 0)
+                    .count();
+                digits.len().abs_diff(ROWS) <= 4
+                    || digits.len().abs_diff(2 * ROWS) <= 4 && small >= 4
             }
             entries => {
                 matches!(self.fault, Some(ReadError::Truncated { .. }))
@@ -177,14 +239,23 @@ impl Draft {
             entries => entries.iter().map(String::as_str).collect(),
         };
         let planes: Option<Vec<&str>> = words.into_iter().map(plane).collect();
-        let unfit = |format: Format, needs| Err(ReadError::NotInFormat { format: format.name(), needs });
+        let unfit = |format: Format, needs| {
+            Err(ReadError::NotInFormat {
+                format: format.name(),
+                needs,
+            })
+        };
         match (planes, &self.entries[..], format) {
             (Some(planes), ..) if planes.len() == BITS => four_words(&planes, format),
-            (.., Some(format @ (Format::Peigen | Format::Lighter))) if !self.is_peigen_list(format) => {
+            (.., Some(format @ (Format::Peigen | Format::Lighter)))
+                if !self.is_peigen_list(format) =>
+            {
                 unfit(format, "four words of four hex digits")
             }
             (_, [word], _) if self.inputs.is_none() => one_word(word, format),
-            (.., Some(format @ (Format::PackedLow | Format::PackedHigh))) if self.order != Order::Unstated => {
+            (.., Some(format @ (Format::PackedLow | Format::PackedHigh)))
+                if self.order != Order::Unstated =>
+            {
                 unfit(format, "a 64-bit constant or a Verilog concatenation")
             }
             _ => self.list(format),
@@ -204,7 +275,10 @@ impl Draft {
         };
         if let Some(inputs) = &self.inputs {
             if inputs.len() != self.entries.len() {
-                return Err(ReadError::Unpaired { inputs: inputs.len(), values: self.entries.len() });
+                return Err(ReadError::Unpaired {
+                    inputs: inputs.len(),
+                    values: self.entries.len(),
+                });
             }
             let default = self.default.as_ref().and_then(|_| entries.pop());
             let filled;

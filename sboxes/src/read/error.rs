@@ -54,7 +54,9 @@ pub enum ReadError {
     InputTooLarge(u64),
     #[error("{values} values stand beside {inputs} inputs")]
     Unpaired { inputs: usize, values: usize },
-    #[error("the columns are not all permutations, so may be single bits; keep one column of values")]
+    #[error(
+        "the columns are not all permutations, so may be single bits; keep one column of values"
+    )]
     Columns,
     #[error("the list is changed by the {0:?} beside it; give the final table")]
     Computed(String),
@@ -113,7 +115,11 @@ pub(crate) fn excerpt(text: &str) -> String {
 /// The first few of a list of names.
 pub(crate) fn some_of<T: AsRef<str>>(names: &[T]) -> String {
     const SHOWN: usize = 20;
-    let shown: Vec<String> = names.iter().take(SHOWN).map(|n| excerpt(n.as_ref())).collect();
+    let shown: Vec<String> = names
+        .iter()
+        .take(SHOWN)
+        .map(|n| excerpt(n.as_ref()))
+        .collect();
     match names.len().saturating_sub(SHOWN) {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

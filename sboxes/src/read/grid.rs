@@ -58,14 +58,21 @@ fn cells(tokens: &[Token]) -> (Vec<String>, Vec<usize>) {
 }
 
 fn classify(tokens: &[Token]) -> Line {
-    if !tokens.iter().any(|token| token.text.contains(char::is_alphanumeric)) {
+    if !tokens
+        .iter()
+        .any(|token| token.text.contains(char::is_alphanumeric))
+    {
         return Line::Rule;
     }
     let colon = tokens.iter().rposition(|token| token.is(": = :="));
     let head = spelled(&tokens[..colon.unwrap_or(0)]);
     let (mut cells, mut gaps) = cells(&tokens[colon.map_or(0, |colon| colon + 1)..]);
     let is_word = |cell: &&String| {
-        !is_number(cell) && plane(cell).is_none() && !cell.trim_start_matches(['-', '+']).starts_with(|c: char| c.is_ascii_digit())
+        !is_number(cell)
+            && plane(cell).is_none()
+            && !cell
+                .trim_start_matches(['-', '+'])
+                .starts_with(|c: char| c.is_ascii_digit())
     };
     let words = cells.iter().take_while(is_word).count();
     let numbers = cells.iter().filter(|cell| !is_word(cell)).count();
@@ -73,19 +80,31 @@ fn classify(tokens: &[Token]) -> Line {
     let is_bare = !is_labelled && numbers == cells.len();
     let is_row = is_bare || numbers >= FEWEST && numbers * 2 > cells.len() - words;
     if !is_row {
-        return Line::Caption(head.split_whitespace().map(str::to_owned).chain(cells).collect());
+        return Line::Caption(
+            head.split_whitespace()
+                .map(str::to_owned)
+                .chain(cells)
+                .collect(),
+        );
     }
     let label = match colon {
         Some(_) if words == 0 => head,
         _ => cells.drain(..words).collect::<Vec<_>>().join(" "),
     };
     gaps.iter_mut().for_each(|gap| *gap -= words.min(*gap));
-    Line::Row(Row { line: tokens[0].line, label, cells, gaps })
+    Line::Row(Row {
+        line: tokens[0].line,
+        label,
+        cells,
+        gaps,
+    })
 }
 
 /// Whether a label says that its numbers are inputs.
 fn names_inputs(label: &str) -> bool {
-    let first = label.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+    let first = label
+        .split(|c: char| !c.is_alphanumeric())
+        .find(|word| !word.is_empty());
     first.is_some_and(|word| among("x i in input inputs index idx", word))
 }
 
@@ -105,10 +124,18 @@ fn label_numbered(rows: &mut [Row]) {
         return;
     }
     let first: Vec<String> = rows.iter().map(|row| row.cells[0].clone()).collect();
-    let steps = |(first, _): (Vec<u64>, _)| first.windows(2).all(|w| w[0] < w[1] && w[1] - w[0] == first[1] - first[0]);
-    if values(&first, None).is_ok_and(steps) || values(&first, Some(super::Format::Hex)).is_ok_and(steps) {
+    let steps = |(first, _): (Vec<u64>, _)| {
+        first
+            .windows(2)
+            .all(|w| w[0] < w[1] && w[1] - w[0] == first[1] - first[0])
+    };
+    if values(&first, None).is_ok_and(steps)
+        || values(&first, Some(super::Format::Hex)).is_ok_and(steps)
+    {
         for row in rows {
-            row.label = format!("{} {}", row.label, row.cells.remove(0)).trim().to_owned();
+            row.label = format!("{} {}", row.label, row.cells.remove(0))
+                .trim()
+                .to_owned();
         }
     }
 }
@@ -116,7 +143,12 @@ fn label_numbered(rows: &mut [Row]) {
 /// The rows as one table, if their values are too large for each to be one.
 fn as_wide_table(rows: &[Row]) -> Option<Draft> {
     let cells: Vec<String> = rows.iter().flat_map(|row| row.cells.clone()).collect();
-    let wide = values(&cells, None).ok()?.0.iter().filter(|&&value| value > 16).count();
+    let wide = values(&cells, None)
+        .ok()?
+        .0
+        .iter()
+        .filter(|&&value| value > 16)
+        .count();
     (wide * 4 > cells.len() && cells.len() > ROWS).then(|| Draft::new("", rows[0].line, cells))
 }
 
@@ -126,10 +158,13 @@ fn under_index(rows: &[Row]) -> Option<Vec<Draft>> {
         return None;
     };
     let is_halved = rows.len() == 4 && count_up(&[&first.cells[..], &rows[2].cells].concat());
-    let counts = first.cells.len() >= ROWS && count_up(&first.cells)
+    let counts = first.cells.len() >= ROWS
+        && count_up(&first.cells)
         && (first.label.is_empty() || stem(&first.label) != stem(&second.label));
     if !names_inputs(&first.label) && !counts && !is_halved {
-        let last = rows.last().filter(|last| names_inputs(&last.label) && count_up(&last.cells))?;
+        let last = rows
+            .last()
+            .filter(|last| names_inputs(&last.label) && count_up(&last.cells))?;
         return under_index(&[std::slice::from_ref(last), &rows[..rows.len() - 1]].concat());
     }
     let mut drafts = Vec::<Draft>::new();
@@ -159,14 +194,24 @@ fn under_index(rows: &[Row]) -> Option<Vec<Draft>> {
         }
         for (draft, mut row) in drafts[unfinished.clone()].iter_mut().zip(part) {
             // A box may be named `E`.
-            if row.label.is_empty() && !index.label.is_empty() && are_permutation(&row.cells[1..]) && row.cells[0].starts_with(char::is_alphabetic) {
+            if row.label.is_empty()
+                && !index.label.is_empty()
+                && are_permutation(&row.cells[1..])
+                && row.cells[0].starts_with(char::is_alphabetic)
+            {
                 draft.label = row.cells.remove(0);
             }
             if row.cells.len() != index.cells.len() {
-                draft.fault = Some(ReadError::Unpaired { inputs: index.cells.len(), values: row.cells.len() });
+                draft.fault = Some(ReadError::Unpaired {
+                    inputs: index.cells.len(),
+                    values: row.cells.len(),
+                });
                 continue;
             }
-            draft.inputs.get_or_insert_default().extend_from_slice(&index.cells);
+            draft
+                .inputs
+                .get_or_insert_default()
+                .extend_from_slice(&index.cells);
             draft.entries.append(&mut row.cells);
         }
         if drafts[unfinished.start].entries.len() >= ROWS {
@@ -179,55 +224,119 @@ fn under_index(rows: &[Row]) -> Option<Vec<Draft>> {
 /// Tables that run down the page.
 fn in_columns(rows: &[Row], header: &[String]) -> Option<Vec<Draft>> {
     let (width, line) = (rows[0].cells.len(), rows[0].line);
-    if width < 2 || rows.len() < FEWEST || rows.iter().any(|row| row.cells.len() != width || !row.label.is_empty()) {
+    if width < 2
+        || rows.len() < FEWEST
+        || rows
+            .iter()
+            .any(|row| row.cells.len() != width || !row.label.is_empty())
+    {
         return None;
     }
-    let columns: Vec<Vec<String>> = (0..width).map(|k| rows.iter().map(|row| row.cells[k].clone()).collect()).collect();
-    let title = |k: usize| if header.len() == width { header[k].as_str() } else { "" };
+    let columns: Vec<Vec<String>> = (0..width)
+        .map(|k| rows.iter().map(|row| row.cells[k].clone()).collect())
+        .collect();
+    let title = |k: usize| {
+        if header.len() == width {
+            header[k].as_str()
+        } else {
+            ""
+        }
+    };
     let indexed = |k: usize, inputs: Vec<String>, entries| Draft {
         inputs: Some(inputs),
         layout: " beside an index column",
         ..Draft::new(title(k), line, entries)
     };
-    let every_other = |from: usize| columns.iter().skip(from).step_by(2).flatten().cloned().collect::<Vec<_>>();
+    let every_other = |from: usize| {
+        columns
+            .iter()
+            .skip(from)
+            .step_by(2)
+            .flatten()
+            .cloned()
+            .collect::<Vec<_>>()
+    };
     if width % 2 == 0 && rows.len() * width / 2 > ROWS / 2 && count_up(&every_other(0)) {
         return Some(vec![indexed(1, every_other(0), every_other(1))]);
     }
-    let index = (0..width).find(|&k| names_inputs(title(k)) || rows.len() >= ROWS / 2 && k == 0 && count_up(&columns[0]));
+    let index = (0..width).find(|&k| {
+        names_inputs(title(k)) || rows.len() >= ROWS / 2 && k == 0 && count_up(&columns[0])
+    });
     if let (Some(index), 2) = (index, width) {
-        return Some(vec![indexed(1 - index, columns[index].clone(), columns[1 - index].clone())]);
+        return Some(vec![indexed(
+            1 - index,
+            columns[index].clone(),
+            columns[1 - index].clone(),
+        )]);
     }
-    if rows.len() != ROWS || width >= ROWS && rows.iter().all(|row| are_permutation(&row.cells[width - ROWS..])) {
+    if rows.len() != ROWS
+        || width >= ROWS
+            && rows
+                .iter()
+                .all(|row| are_permutation(&row.cells[width - ROWS..]))
+    {
         return None;
     }
     // The index may be given again in another radix.
-    let tables: Vec<usize> = (0..width).filter(|&k| index.is_none() || Some(k) != index && !count_up(&columns[k])).collect();
+    let tables: Vec<usize> = (0..width)
+        .filter(|&k| index.is_none() || Some(k) != index && !count_up(&columns[k]))
+        .collect();
     let drafts = tables.iter().map(|&k| match index {
         Some(index) => indexed(k, columns[index].clone(), columns[k].clone()),
-        None => Draft { layout: " in a column", ..Draft::new(title(k), line, columns[k].clone()) },
+        None => Draft {
+            layout: " in a column",
+            ..Draft::new(title(k), line, columns[k].clone())
+        },
     });
     match tables.iter().all(|&k| are_permutation(&columns[k])) && !tables.is_empty() {
         true => Some(drafts.collect()),
-        false if width < ROWS => Some(vec![Draft { fault: Some(ReadError::Columns), ..rows[0].draft() }]),
+        false if width < ROWS => Some(vec![Draft {
+            fault: Some(ReadError::Columns),
+            ..rows[0].draft()
+        }]),
         false => None,
     }
 }
 
 /// Rows that are read one after the other: one table, or several that each start a row.
 fn in_sequence(rows: &[Row]) -> Vec<Draft> {
-    let are_planes = |row: &Row| row.cells.len() == 4 && row.cells.iter().all(|cell| plane(cell).is_some())
-        && row.cells.concat().contains(|c| c != '0' && c != '1');
+    let are_planes = |row: &Row| {
+        row.cells.len() == 4
+            && row.cells.iter().all(|cell| plane(cell).is_some())
+            && row.cells.concat().contains(|c| c != '0' && c != '1')
+    };
     if rows.iter().all(are_planes) {
         return rows.iter().map(Row::draft).collect();
     }
     let mut whole = rows[0].draft();
     whole.entries = rows.iter().flat_map(|row| row.cells.clone()).collect();
-    if whole.entries.len() == 2 * ROWS && values(&whole.entries, None).is_ok_and(|(all, _)| all.iter().all(|&v| v < 16)) {
+    if whole.entries.len() == 2 * ROWS
+        && values(&whole.entries, None).is_ok_and(|(all, _)| all.iter().all(|&v| v < 16))
+    {
         // An index that lost its place in the paste.
-        let every_other = |from: usize| whole.entries.iter().skip(from).step_by(2).cloned().collect::<Vec<_>>();
-        let halves = [(whole.entries[..ROWS].to_vec(), whole.entries[ROWS..].to_vec()), (every_other(0), every_other(1))];
+        let every_other = |from: usize| {
+            whole
+                .entries
+                .iter()
+                .skip(from)
+                .step_by(2)
+                .cloned()
+                .collect::<Vec<_>>()
+        };
+        let halves = [
+            (
+                whole.entries[..ROWS].to_vec(),
+                whole.entries[ROWS..].to_vec(),
+            ),
+            (every_other(0), every_other(1)),
+        ];
         if let Some((inputs, entries)) = halves.into_iter().find(|(inputs, _)| count_up(inputs)) {
-            return vec![Draft { inputs: Some(inputs), entries, layout: " after their inputs", ..whole }];
+            return vec![Draft {
+                inputs: Some(inputs),
+                entries,
+                layout: " after their inputs",
+                ..whole
+            }];
         }
     }
     let mut parts = Vec::<Draft>::new();
@@ -235,13 +344,19 @@ fn in_sequence(rows: &[Row]) -> Vec<Draft> {
         match parts.last_mut() {
             Some(part) if part.entries.len() + row.cells.len() <= ROWS => {
                 part.entries.extend_from_slice(&row.cells);
-                part.layout = if row.cells.len() > 1 { ", row by row" } else { "" };
+                part.layout = if row.cells.len() > 1 {
+                    ", row by row"
+                } else {
+                    ""
+                };
             }
             _ => parts.push(row.draft()),
         }
     }
-    let is_damaged = || !whole.entries.len().is_power_of_two() && parts.iter().all(Draft::is_nearly_a_table);
-    if parts.len() > 1 && !parts.iter().all(|part| are_permutation(&part.entries)) && !is_damaged() {
+    let is_damaged =
+        || !whole.entries.len().is_power_of_two() && parts.iter().all(Draft::is_nearly_a_table);
+    if parts.len() > 1 && !parts.iter().all(|part| are_permutation(&part.entries)) && !is_damaged()
+    {
         return vec![whole];
     }
     parts
@@ -251,13 +366,22 @@ fn block(mut rows: Vec<Row>, caption: &[String]) -> Vec<Draft> {
     // A column that is empty in every row only spaces the others.
     let is_spacing = rows.len() > 1 && rows.iter().all(|row| row.gaps == rows[0].gaps);
     if let Some(row) = rows.iter().find(|row| !row.gaps.is_empty() && !is_spacing) {
-        return vec![Draft { fault: Some(ReadError::EmptyEntry(row.gaps[0])), ..row.draft() }];
+        return vec![Draft {
+            fault: Some(ReadError::EmptyEntry(row.gaps[0])),
+            ..row.draft()
+        }];
     }
-    let mut drafts = in_columns(&rows, caption).or_else(|| under_index(&rows)).unwrap_or_else(|| {
-        label_numbered(&mut rows);
-        rows.chunk_by(|_, row| row.label.is_empty()).flat_map(in_sequence).collect()
-    });
-    if let ([draft], [_] | [_, _]) = (&mut drafts[..], caption) && draft.label.is_empty() {
+    let mut drafts = in_columns(&rows, caption)
+        .or_else(|| under_index(&rows))
+        .unwrap_or_else(|| {
+            label_numbered(&mut rows);
+            rows.chunk_by(|_, row| row.label.is_empty())
+                .flat_map(in_sequence)
+                .collect()
+        });
+    if let ([draft], [_] | [_, _]) = (&mut drafts[..], caption)
+        && draft.label.is_empty()
+    {
         draft.label = excerpt(&caption.join(" "));
     }
     drafts
@@ -265,7 +389,10 @@ fn block(mut rows: Vec<Row>, caption: &[String]) -> Vec<Draft> {
 
 pub(super) fn find(tokens: &[Token]) -> Vec<Draft> {
     let (mut drafts, mut rows, mut caption) = (Vec::new(), Vec::new(), Vec::new());
-    for line in lines(tokens).map(classify).chain([Line::Caption(Vec::new())]) {
+    for line in lines(tokens)
+        .map(classify)
+        .chain([Line::Caption(Vec::new())])
+    {
         match line {
             Line::Rule => {}
             Line::Row(row) => rows.push(row),
@@ -278,7 +405,9 @@ pub(super) fn find(tokens: &[Token]) -> Vec<Draft> {
         }
     }
     // An index that a caption parts from its table.
-    let is_index = |draft: &Draft| names_inputs(&draft.label) && draft.inputs.is_none() && count_up(&draft.entries);
+    let is_index = |draft: &Draft| {
+        names_inputs(&draft.label) && draft.inputs.is_none() && count_up(&draft.entries)
+    };
     if !drafts.iter().all(is_index) {
         drafts.retain(|draft| !is_index(draft));
     }

@@ -30,10 +30,17 @@ const SILENT: [(&str, usize); 3] = [
     ("multicolumn multirow setlength renewcommand", 2),
 ];
 
-
 /// Whether the text has LaTeX's commands outside the comments of a programming language.
 pub(super) fn is_latex(text: &str) -> bool {
-    let marks = ["\\begin{", "\\hline", "\\midrule", "\\texttt{", "\\mathtt{", "\\oplus", "\\mapsto"];
+    let marks = [
+        "\\begin{",
+        "\\hline",
+        "\\midrule",
+        "\\texttt{",
+        "\\mathtt{",
+        "\\oplus",
+        "\\mapsto",
+    ];
     let is_markup = |line: &str| {
         let line = line.trim().to_lowercase();
         let is_row = line.ends_with("\\\\") && line.contains('&');
@@ -88,11 +95,14 @@ pub(super) fn strip(text: &str) -> String {
                         row_ends = true;
                     }
                     edge @ ("begin" | "end") => {
-                        let kind = argument(&mut rest, '{', '}').unwrap_or_default().to_lowercase();
+                        let kind = argument(&mut rest, '{', '}')
+                            .unwrap_or_default()
+                            .to_lowercase();
                         let has_columns = kind.contains("tabular") || kind == "array";
                         while argument(&mut rest, '[', ']').is_some()
                             || has_columns && argument(&mut rest, '{', '}').is_some()
-                        {}
+                        {
+                        }
                         in_rows = edge == "begin" && (has_columns || kind.ends_with("matrix"));
                         row_ends = true;
                     }
@@ -106,7 +116,8 @@ pub(super) fn strip(text: &str) -> String {
                     word => {
                         if let Some((_, sign)) = SIGNS.iter().find(|(all, _)| among(all, word)) {
                             printed += sign;
-                        } else if let Some((_, n)) = SILENT.iter().find(|(all, _)| among(all, word)) {
+                        } else if let Some((_, n)) = SILENT.iter().find(|(all, _)| among(all, word))
+                        {
                             (0..*n).for_each(|_| _ = argument(&mut rest, '{', '}'));
                         } else {
                             printed += name;

@@ -109,8 +109,8 @@ pub(crate) struct Lexed<'a> {
 
 const DIRECTIVES: &str = "define undef include if ifdef ifndef elif else endif pragma error";
 const LONG_SIGNS: [&str; 23] = [
-    "<<=", ">>=", "->", "=>", "<=", ">=", "==", "!=", "<-", ":=", "::", "<<", ">>", "&&", "||", "^=",
-    "&=", "|=", "+=", "-=", "*=", "++", "~^",
+    "<<=", ">>=", "->", "=>", "<=", ">=", "==", "!=", "<-", ":=", "::", "<<", ">>", "&&", "||",
+    "^=", "&=", "|=", "+=", "-=", "*=", "++", "~^",
 ];
 /// The bars that papers draw over a complemented name.
 pub(crate) const BARS: [char; 2] = ['\u{304}', '\u{305}'];
@@ -153,7 +153,12 @@ impl<'a> Lexer<'a> {
 
     fn push(&mut self, kind: Kind, text: &'a str) {
         let (line, spaced) = (self.line, std::mem::take(&mut self.spaced));
-        self.lexed.tokens.push(Token { text, kind, line, spaced });
+        self.lexed.tokens.push(Token {
+            text,
+            kind,
+            line,
+            spaced,
+        });
     }
 
     fn token(&mut self, kind: Kind, length: usize) {
@@ -186,7 +191,10 @@ impl<'a> Lexer<'a> {
     }
 
     fn starts_line(&self) -> bool {
-        self.lexed.tokens.last().is_none_or(|last| last.line < self.line)
+        self.lexed
+            .tokens
+            .last()
+            .is_none_or(|last| last.line < self.line)
     }
 
     fn starts_comment(&self, c: char, after: &str) -> bool {
@@ -200,11 +208,17 @@ impl<'a> Lexer<'a> {
                 !after.starts_with('[') && (self.starts_line() || !is_immediate)
             }
             '@' => apart(after) || self.starts_line() && !after.starts_with(['(', 'O']),
-            '%' => self.starts_line() && !after.starts_with(char::is_alphabetic) || {
-                let ends_code = |last: &Token| last.is("; , ] }") || last.kind == Kind::Number;
-                apart(after) && self.lexed.tokens.last().is_some_and(ends_code) && self.spaced
-                    && after.trim_start_matches(' ').starts_with(char::is_alphabetic)
-            },
+            '%' => {
+                self.starts_line() && !after.starts_with(char::is_alphabetic) || {
+                    let ends_code = |last: &Token| last.is("; , ] }") || last.kind == Kind::Number;
+                    apart(after)
+                        && self.lexed.tokens.last().is_some_and(ends_code)
+                        && self.spaced
+                        && after
+                            .trim_start_matches(' ')
+                            .starts_with(char::is_alphabetic)
+                }
+            }
             '-' => self.spaced && after.strip_prefix('-').is_some_and(apart),
             _ => false,
         }
@@ -256,7 +270,10 @@ impl<'a> Lexer<'a> {
             self.comment(end.ok_or(ReadError::OpenComment(self.line))? + 4);
         } else if c == '#' && self.directive.is_none() && self.starts_line() && {
             // `# if the table is ...` is a comment that reads as a directive. Both end with the line.
-            among(DIRECTIVES, &after[blanks..][..span(&after[blanks..], in_word)])
+            among(
+                DIRECTIVES,
+                &after[blanks..][..span(&after[blanks..], in_word)],
+            )
         } {
             self.skip(1 + blanks);
             self.token(Kind::Directive, span(self.rest, in_word));

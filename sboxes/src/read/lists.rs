@@ -18,9 +18,21 @@ fn uncast<'t, 'a>(mut element: &'t [Token<'a>]) -> &'t [Token<'a>] {
     loop {
         let is_type = |name: &[Token]| name.iter().all(|t| t.is_word() && !is_number(t.text));
         element = match (element, closing(element, 0)) {
-            ([open, inside @ .., _], Some(end)) if open.is("(") && end + 1 == element.len() && inside.len() == 1 => inside,
-            ([open, ..], Some(end)) if open.is("(") && end + 1 < element.len() && is_type(&element[1..end]) => &element[end + 1..],
-            ([name, open, _, close], _) if open.is("(") && close.is(")") && is_integer_type(name.text) => &element[2..3],
+            ([open, inside @ .., _], Some(end))
+                if open.is("(") && end + 1 == element.len() && inside.len() == 1 =>
+            {
+                inside
+            }
+            ([open, ..], Some(end))
+                if open.is("(") && end + 1 < element.len() && is_type(&element[1..end]) =>
+            {
+                &element[end + 1..]
+            }
+            ([name, open, _, close], _)
+                if open.is("(") && close.is(")") && is_integer_type(name.text) =>
+            {
+                &element[2..3]
+            }
             ([value @ .., word, _], _) if word.is("as") => value,
             _ => return element,
         };
@@ -29,14 +41,19 @@ fn uncast<'t, 'a>(mut element: &'t [Token<'a>]) -> &'t [Token<'a>] {
 
 fn is_integer_type(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    ["int", "byte", "char", "u8", "u16", "u32", "u64"].iter().any(|part| name.contains(part))
+    ["int", "byte", "char", "u8", "u16", "u32", "u64"]
+        .iter()
+        .any(|part| name.contains(part))
 }
 
 /// The elements between a pair of brackets. Spaces separate plain numbers too.
 fn elements(inside: &[Token]) -> Vec<String> {
     let mut parts = split(inside, ", ;");
     // A last comma, and keyword arguments such as `big_endian=False`.
-    while parts.last().is_some_and(|part| part.is_empty() || part[0].is_word() && at(part, 1).is("=")) {
+    while parts
+        .last()
+        .is_some_and(|part| part.is_empty() || part[0].is_word() && at(part, 1).is("="))
+    {
         parts.pop();
     }
     let mut elements = Vec::new();
@@ -51,7 +68,9 @@ fn elements(inside: &[Token]) -> Vec<String> {
 
 fn mostly_numbers(elements: &[String]) -> bool {
     let numbers = elements.iter().filter(|element| is_number(element)).count();
-    let has_digit = elements.iter().any(|e| e.starts_with(|c: char| c.is_ascii_digit() || c == 'x' || c == 'X'));
+    let has_digit = elements
+        .iter()
+        .any(|e| e.starts_with(|c: char| c.is_ascii_digit() || c == 'x' || c == 'X'));
     numbers * 4 >= elements.len() * 3 && (has_digit || elements.len() == ROWS)
 }
 
@@ -72,17 +91,27 @@ pub(super) fn name_before(tokens: &[Token], index: usize) -> String {
     let equals = declaration.iter().rposition(|token| token.is("= := <-"));
     let head = &declaration[..equals.unwrap_or(declaration.len())];
     let line = head.last().map_or(0, |token| token.line);
-    if equals.is_none() && line < tokens[index].line && !head.last().is_some_and(|token| token.is(":")) {
+    if equals.is_none()
+        && line < tokens[index].line
+        && !head.last().is_some_and(|token| token.is(":"))
+    {
         return String::new();
     }
-    let head = &head[head.iter().position(|token| token.line == line).unwrap_or(0)..];
-    let typed = split(head, ":").into_iter().find(|part| !part.is_empty() && !part[0].is("sage"));
+    let head = &head[head
+        .iter()
+        .position(|token| token.line == line)
+        .unwrap_or(0)..];
+    let typed = split(head, ":")
+        .into_iter()
+        .find(|part| !part.is_empty() && !part[0].is("sage"));
     let mut depth = 0;
     let names = typed.unwrap_or_default().iter().filter(|token| {
         depth += token.nesting();
         depth == 0 && token.kind != Kind::Sign
     });
-    names.last().map_or_else(String::new, |token| token.text.to_owned())
+    names
+        .last()
+        .map_or_else(String::new, |token| token.text.to_owned())
 }
 
 struct Finder<'t, 'a> {
@@ -116,7 +145,9 @@ impl Finder<'_, '_> {
         let (next, second) = (at(&after, 0), at(&after, 1));
         let changes = "inverse reverse reversed rev flip fliplr sorted argsort map";
         let before = at(self.tokens, open.wrapping_sub(2));
-        if next.line == self.tokens[close].line && (next.is("+ - * ^ &") || next.kind == Kind::Number) {
+        if next.line == self.tokens[close].line
+            && (next.is("+ - * ^ &") || next.kind == Kind::Number)
+        {
             Some(next.text.to_owned())
         } else if next.is("[") && second.is(":: :") || next.is(".") && second.is(changes) {
             Some(format!("{}{}", next.text, second.text))
@@ -135,16 +166,24 @@ impl Finder<'_, '_> {
                 line: first.line,
                 entries: draft.entries.len(),
             }),
-            Some(close) => empty.map(ReadError::EmptyEntry).or(self.operation(open, close).map(ReadError::Computed)),
+            Some(close) => empty
+                .map(ReadError::EmptyEntry)
+                .or(self.operation(open, close).map(ReadError::Computed)),
         };
-        self.found.push((open..close.map_or(self.tokens.len(), |close| close + 1), draft));
+        self.found.push((
+            open..close.map_or(self.tokens.len(), |close| close + 1),
+            draft,
+        ));
     }
 
     /// An array of short rows, or of one large table's rows, is one table.
     fn joined(&self, rows: &[&[Token]], label: &str, line: u32) -> Option<Draft> {
         let row = |row: &&[Token]| {
             let inside = row.get(1..row.len().checked_sub(1)?)?;
-            inside.iter().all(|token| token.nesting() == 0).then(|| elements(inside))
+            inside
+                .iter()
+                .all(|token| token.nesting() == 0)
+                .then(|| elements(inside))
         };
         let rows: Vec<Vec<String>> = rows.iter().map(row).collect::<Option<_>>()?;
         let mut draft = Draft::new(label, line, rows.concat());
@@ -154,15 +193,20 @@ impl Finder<'_, '_> {
         if rows.iter().all(|row| row.len() == 2) {
             let column = |k: usize| rows.iter().map(|row| row[k].clone()).collect::<Vec<_>>();
             if rows.len() > ROWS / 2 || count_up(&column(0)) {
-                (draft.inputs, draft.entries, draft.layout) = (Some(column(0)), column(1), " in pairs");
+                (draft.inputs, draft.entries, draft.layout) =
+                    (Some(column(0)), column(1), " in pairs");
                 return Some(draft);
             }
         }
         draft.layout = ", row by row";
-        let is_wide = |row: &Vec<String>| values(row, None).is_ok_and(|(row, _)| row.iter().any(|&v| v > 16));
+        let is_wide =
+            |row: &Vec<String>| values(row, None).is_ok_and(|(row, _)| row.iter().any(|&v| v > 16));
         let is_one = match rows.iter().all(|row| row.len() <= ROWS / 2) {
             // Two 3-bit tables, or a 4 by 4 matrix, are not one table.
-            true => draft.entries.len() != ROWS || draft.is_nearly_a_table() && are_permutation(&draft.entries),
+            true => {
+                draft.entries.len() != ROWS
+                    || draft.is_nearly_a_table() && are_permutation(&draft.entries)
+            }
             false => rows.iter().all(is_wide),
         };
         is_one.then_some(draft)
@@ -170,16 +214,40 @@ impl Finder<'_, '_> {
 
     /// Looks at the bracket at `open`, and returns the index after it.
     fn group(&mut self, open: usize, label: Option<String>) -> usize {
-        let tokens = self.tokens;
+        let (tokens, found) = (self.tokens, self.found.len());
         let close = closing(tokens, open);
+        self.look_inside(open, close, label);
+        // If an array or a dictionary of tables is cut short, whole tables may have been lost.
+        let holds_tables = at(tokens, open + 1).nesting() > 0 || at(tokens, open + 2).is(":");
+        if close.is_none() && holds_tables && self.found.len() > found {
+            let fault = Some(ReadError::Unclosed(
+                tokens[open].text.chars().next().unwrap_or('('),
+            ));
+            self.found.push((
+                open..open,
+                Draft {
+                    fault,
+                    ..Draft::new("", tokens[open].line, Vec::new())
+                },
+            ));
+        }
+        close.unwrap_or(tokens.len()) + 1
+    }
+
+    fn look_inside(&mut self, open: usize, close: Option<usize>, label: Option<String>) {
+        let tokens = self.tokens;
         let end = close.unwrap_or(tokens.len());
         let (inside, line) = (&tokens[open + 1..end], tokens[open].line);
         let label = || label.clone().unwrap_or_else(|| name_before(tokens, open));
         let mut rows = split(inside, ",");
         rows.pop_if(|row| row.is_empty());
-        let is_row = |row: &&[Token]| at(row, 0).nesting() > 0 && row.len() > 3 && closing(row, 0).is_none_or(|end| end + 1 == row.len());
+        let is_row = |row: &&[Token]| {
+            at(row, 0).nesting() > 0
+                && row.len() > 3
+                && closing(row, 0).is_none_or(|end| end + 1 == row.len())
+        };
         if rows.len() > 1 && rows.iter().all(is_row) {
-            let (label, found) = (label(), self.found.len());
+            let label = label();
             match self.joined(&rows, &label, line) {
                 Some(draft) => self.push(open, close, draft),
                 None => {
@@ -188,14 +256,9 @@ impl Finder<'_, '_> {
                         self.group(start, Some(format!("{label}[{index}]")));
                         start += row.len() + 1;
                     }
-                    // Whole rows may have been lost.
-                    if close.is_none() && self.found.len() > found {
-                        let fault = Some(ReadError::Unclosed(tokens[open].text.chars().next().unwrap_or('(')));
-                        self.found.push((open..end, Draft { fault, ..Draft::new(&label, line, Vec::new()) }));
-                    }
                 }
             }
-            return end + 1;
+            return;
         }
         let entries = elements(inside);
         let is_alone = open == 0 && end + 2 >= tokens.len() && !entries.is_empty();
@@ -206,7 +269,6 @@ impl Finder<'_, '_> {
         } else {
             self.scan(open + 1..end);
         }
-        end + 1
     }
 
     fn scan(&mut self, range: Range<usize>) {
@@ -222,8 +284,14 @@ impl Finder<'_, '_> {
 
 /// Each list, with the tokens that it covers.
 pub(super) fn find(tokens: &[Token]) -> Vec<(Range<usize>, Draft)> {
-    let runs_down = tokens.windows(4).any(|w| w[0].is("array") && w[3].is("downto"));
-    let mut finder = Finder { tokens, runs_down, found: Vec::new() };
+    let runs_down = tokens
+        .windows(4)
+        .any(|w| w[0].is("array") && w[3].is("downto"));
+    let mut finder = Finder {
+        tokens,
+        runs_down,
+        found: Vec::new(),
+    };
     finder.scan(0..tokens.len());
     finder.found
 }

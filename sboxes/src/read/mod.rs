@@ -66,11 +66,23 @@ pub enum Format {
 impl Format {
     const ALL: [Self; 9] = {
         use Format::*;
-        [Hex, Decimal, Binary, Rows, Peigen, Lighter, PackedLow, PackedHigh, Des]
+        [
+            Hex, Decimal, Binary, Rows, Peigen, Lighter, PackedLow, PackedHigh, Des,
+        ]
     };
 
     fn name(self) -> &'static str {
-        ["hex", "decimal", "binary", "rows", "peigen", "lighter", "packed-low", "packed-high", "des"][self as usize]
+        [
+            "hex",
+            "decimal",
+            "binary",
+            "rows",
+            "peigen",
+            "lighter",
+            "packed-low",
+            "packed-high",
+            "des",
+        ][self as usize]
     }
 }
 
@@ -78,7 +90,9 @@ impl FromStr for Format {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let format = Self::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(name));
+        let format = Self::ALL
+            .into_iter()
+            .find(|format| format.name().eq_ignore_ascii_case(name));
         format.ok_or_else(|| format!("choose from {}", Self::ALL.map(Self::name).join(", ")))
     }
 }
@@ -131,16 +145,35 @@ pub fn read_sboxes(text: &str) -> Result<Vec<NamedSbox>, ReadError> {
 /// assert_eq!(readings.tables[0].table.name.as_deref(), Some("gift"));
 /// # Ok::<(), gatesmith_sboxes::ReadError>(())
 /// ```
-pub fn read_tables(text: &str, format: Option<Format>, pick: Option<&str>) -> Result<Readings, ReadError> {
+pub fn read_tables(
+    text: &str,
+    format: Option<Format>,
+    pick: Option<&str>,
+) -> Result<Readings, ReadError> {
     let text = text::plain(text)?;
     let tokens = table_tokens(&lex::lex(&text)?.tokens);
     if let Some(named) = by_name(&tokens) {
-        return named;
+        return named.map_err(|cause| match text.trim().contains('\n') {
+            true => ReadError::At {
+                place: ReadError::Empty.to_string(),
+                cause: cause.into(),
+            },
+            false => cause,
+        });
     }
     let mut drafts = drafts(&tokens, format)?;
     if let Some(name) = pick {
-        let labels: Vec<String> = drafts.iter().map(|(draft, _)| draft.label.clone()).collect();
-        drafts.retain(|(draft, _)| draft.label == name || draft.label.strip_prefix(name).is_some_and(|rest| rest.starts_with('[')));
+        let labels: Vec<String> = drafts
+            .iter()
+            .map(|(draft, _)| draft.label.clone())
+            .collect();
+        drafts.retain(|(draft, _)| {
+            draft.label == name
+                || draft
+                    .label
+                    .strip_prefix(name)
+                    .is_some_and(|rest| rest.starts_with('['))
+        });
         if drafts.is_empty() {
             return Err(not_picked(name, labels));
         }
@@ -152,14 +185,25 @@ pub fn read_tables(text: &str, format: Option<Format>, pick: Option<&str>) -> Re
         match draft.decode(format) {
             Ok((sbox, how)) => {
                 let label = Some(draft.label.clone()).filter(|label| !label.is_empty());
-                let table = NamedSbox { name: names::short_name(&sbox).or(label), sbox };
-                tables.push(Reading { table, label: draft.label, line: draft.line, how: Some(how) });
+                let table = NamedSbox {
+                    name: names::short_name(&sbox).or(label),
+                    sbox,
+                };
+                tables.push(Reading {
+                    table,
+                    label: draft.label,
+                    line: draft.line,
+                    how: Some(how),
+                });
             }
             Err(cause) => {
                 let is_cut = matches!(cause, ReadError::Truncated { .. } | ReadError::Unclosed(_));
                 let error = match is_short || matches!(cause, ReadError::Truncated { .. }) {
                     true => cause,
-                    false => ReadError::At { place: place(&draft.label, draft.line), cause: cause.into() },
+                    false => ReadError::At {
+                        place: place(&draft.label, draft.line),
+                        cause: cause.into(),
+                    },
                 };
                 if must_be_table || is_cut || draft.is_nearly_a_table() {
                     return Err(error);
@@ -187,8 +231,15 @@ pub(crate) fn place(label: &str, line: u32) -> String {
 
 pub(crate) fn not_picked(name: &str, mut labels: Vec<String>) -> ReadError {
     labels.retain(|label| !label.is_empty());
-    let found = if labels.is_empty() { "no name".to_owned() } else { some_of(&labels) };
-    ReadError::NotPicked { name: excerpt(name), found }
+    let found = if labels.is_empty() {
+        "no name".to_owned()
+    } else {
+        some_of(&labels)
+    };
+    ReadError::NotPicked {
+        name: excerpt(name),
+        found,
+    }
 }
 
 /// Reads exactly one table, and no name.
@@ -216,10 +267,24 @@ fn table_tokens<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
             _ if in_directive || token.is("' \"") => {}
             Kind::Text => {
                 let words = || token.text.split([' ', ',']).filter(|word| !word.is_empty());
-                let word = |text| Token { text, kind: Kind::Word, spaced: true, ..token };
-                let sign = |text| Token { text, kind: Kind::Sign, ..token };
+                let word = |text| Token {
+                    text,
+                    kind: Kind::Word,
+                    spaced: true,
+                    ..token
+                };
+                let sign = |text| Token {
+                    text,
+                    kind: Kind::Sign,
+                    ..token
+                };
                 if words().count() > 3 && words().all(number::is_number) {
-                    kept.extend([sign("(")].into_iter().chain(words().map(word)).chain([sign(")")]));
+                    kept.extend(
+                        [sign("(")]
+                            .into_iter()
+                            .chain(words().map(word))
+                            .chain([sign(")")]),
+                    );
                 } else if !token.text.trim().is_empty() {
                     kept.push(word(token.text.trim()));
                 }
@@ -236,33 +301,52 @@ fn table_tokens<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
 /// The tables of a text that holds only names, one on each line.
 fn by_name(tokens: &[Token]) -> Option<Result<Readings, ReadError>> {
     let is_name = |text: &str| {
-        let foreign = text.chars().filter(|&c| !c.is_ascii_hexdigit() && c != '_').count();
+        let foreign = text
+            .chars()
+            .filter(|&c| !c.is_ascii_hexdigit() && c != '_')
+            .count();
         text.len() <= LONGEST_NAME
             && text.starts_with(|c: char| c.is_ascii_alphabetic())
-            && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+            && text
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
             && foreign > usize::from(text.len() == ROWS)
     };
-    let lines = lex::lines(tokens).map(|line| Some((line[0].line, lex::spelled(line))).filter(|(_, text)| is_name(text)));
-    let lines: Vec<(u32, String)> = lines.collect::<Option<_>>().filter(|lines: &Vec<_>| !lines.is_empty())?;
+    let lines = lex::lines(tokens)
+        .map(|line| Some((line[0].line, lex::spelled(line))).filter(|(_, text)| is_name(text)));
+    let lines: Vec<(u32, String)> = lines
+        .collect::<Option<_>>()
+        .filter(|lines: &Vec<_>| !lines.is_empty())?;
     let mut tables = Vec::new();
     for (line, label) in lines {
         match names::look_up(&label) {
-            Ok(named) => tables.extend(named.into_iter().map(|table| Reading { table, label: label.clone(), line, how: None })),
+            Ok(named) => tables.extend(named.into_iter().map(|table| Reading {
+                table,
+                label: label.clone(),
+                line,
+                how: None,
+            })),
             Err(error) => return Some(Err(error)),
         }
     }
-    Some(Ok(Readings { tables, left_out: Vec::new() }))
+    Some(Ok(Readings {
+        tables,
+        left_out: Vec::new(),
+    }))
 }
 
 /// All that may be a table, each with whether it has to be one.
 fn drafts(tokens: &[Token], format: Option<Format>) -> Result<Vec<(Draft, bool)>, ReadError> {
-    if tokens.windows(2).any(|pair| pair[0].is(".") && pair[1].is("names") && pair[0].spaced) {
+    if tokens
+        .windows(2)
+        .any(|pair| pair[0].is(".") && pair[1].is("names") && pair[0].spaced)
+    {
         // The rows of a BLIF cover are not a table's.
         return Err(ReadError::Empty);
     }
     let (mut drafts, mut taken) = (Vec::new(), vec![false; tokens.len()]);
     for (range, draft) in pairs::find(tokens).into_iter().chain(lists::find(tokens)) {
-        if draft.fault.is_some() && draft.entries.is_empty() || !taken[range.clone()].contains(&true) {
+        if !taken[range.clone()].contains(&true) {
             taken[range].fill(true);
             drafts.push((draft, false));
         }
@@ -272,10 +356,21 @@ fn drafts(tokens: &[Token], format: Option<Format>) -> Result<Vec<(Draft, bool)>
         // Beside an array, this is how a program prints hex.
         let is_alphabet = is_code && token.text.eq_ignore_ascii_case("0123456789abcdef");
         if !taken[index] && is_whole(token.text) && !is_alphabet {
-            let mut draft = Draft::new(&label_of_word(tokens, index), token.line, vec![token.text.to_owned()]);
+            let mut draft = Draft::new(
+                &label_of_word(tokens, index),
+                token.line,
+                vec![token.text.to_owned()],
+            );
             let next = lex::at(tokens, index + 1);
-            let is_stray = next.line == token.line && next.text.len() <= 2 && next.spaced && number::is_number(next.text);
-            if is_stray && !lex::at(tokens, index + 2).text.contains(char::is_alphanumeric) {
+            let is_stray = next.line == token.line
+                && next.text.len() <= 2
+                && next.spaced
+                && number::is_number(next.text);
+            if is_stray
+                && !lex::at(tokens, index + 2)
+                    .text
+                    .contains(char::is_alphanumeric)
+            {
                 draft.fault = Some(ReadError::HexLength(token.text.len() + next.text.len()));
             }
             drafts.push((draft, false));
@@ -310,10 +405,18 @@ fn drafts(tokens: &[Token], format: Option<Format>) -> Result<Vec<(Draft, bool)>
 
 /// The name before a table that is one word, as in PEIGEN's `name,0c05...`.
 fn label_of_word(tokens: &[Token], index: usize) -> String {
-    let before = tokens[..index].iter().rev().take(16).take_while(|token| token.line == tokens[index].line);
+    let before = tokens[..index]
+        .iter()
+        .rev()
+        .take(16)
+        .take_while(|token| token.line == tokens[index].line);
     let before = &tokens[index - before.count()..index];
     match before {
-        [name @ .., last] if last.is(", ; :") && !name.iter().any(|t| t.is(", = { [") || is_whole(t.text)) => lex::spelled(name),
+        [name @ .., last]
+            if last.is(", ; :") && !name.iter().any(|t| t.is(", = { [") || is_whole(t.text)) =>
+        {
+            lex::spelled(name)
+        }
         _ => lists::name_before(tokens, index),
     }
 }
@@ -321,8 +424,14 @@ fn label_of_word(tokens: &[Token], index: usize) -> String {
 fn as_des(drafts: &[(Draft, bool)]) -> ReadError {
     let entries: usize = drafts.iter().map(|(draft, _)| draft.entries.len()).sum();
     match entries % (4 * ROWS) {
-        0 => ReadError::OtherSize { inputs: 6, outputs: 4 },
-        _ => ReadError::NotInFormat { format: "des", needs: "four rows of 16" },
+        0 => ReadError::OtherSize {
+            inputs: 6,
+            outputs: 4,
+        },
+        _ => ReadError::NotInFormat {
+            format: "des",
+            needs: "four rows of 16",
+        },
     }
 }
 
@@ -331,8 +440,18 @@ fn in_sixteens((draft, must_be_table): (Draft, bool)) -> Vec<(Draft, bool)> {
         return vec![(draft, must_be_table)];
     }
     let part = |(index, entries): (usize, &[String])| {
-        let part = Draft::new(&format!("{}[{index}]", draft.label), draft.line, entries.to_vec());
-        (Draft { order: draft.order, ..part }, true)
+        let part = Draft::new(
+            &format!("{}[{index}]", draft.label),
+            draft.line,
+            entries.to_vec(),
+        );
+        (
+            Draft {
+                order: draft.order,
+                ..part
+            },
+            true,
+        )
     };
     draft.entries.chunks(ROWS).enumerate().map(part).collect()
 }

@@ -14,9 +14,9 @@ pub(crate) struct Number {
 
 /// Takes off C's `ULL`, Rust's `_u8` and their kind.
 fn without_type(text: &str) -> &str {
-    let rust = text.rfind(['u', 'i']).filter(|&at| {
-        super::lex::among("8 16 32 64 128 size", &text[at + 1..])
-    });
+    let rust = text
+        .rfind(['u', 'i'])
+        .filter(|&at| super::lex::among("8 16 32 64 128 size", &text[at + 1..]));
     match rust {
         Some(at) => text[..at].trim_end_matches('_'),
         None => text.trim_end_matches(['u', 'l']),
@@ -27,18 +27,31 @@ impl Number {
     pub fn parse(text: &str) -> Option<Self> {
         let lower = text.to_ascii_lowercase();
         let starts_with_digit = lower.starts_with(|c: char| c.is_ascii_digit());
-        let untyped = if starts_with_digit { without_type(&lower) } else { &lower };
+        let untyped = if starts_with_digit {
+            without_type(&lower)
+        } else {
+            &lower
+        };
         let mut width = None;
         let prefixed = [("0x", 16), ("0b", 2), ("0o", 8), ("$", 16), ("x\"", 16)]
             .into_iter()
             .find_map(|(prefix, radix)| Some((untyped.strip_prefix(prefix)?, Some(radix))));
-        let suffixed = [("_x", 16), ("_h", 16), ("_16", 16), ("_2", 2), ("h", 16), (".0", 10)]
-            .into_iter()
-            .find_map(|(suffix, radix)| Some((untyped.strip_suffix(suffix)?, Some(radix))));
+        let suffixed = [
+            ("_x", 16),
+            ("_h", 16),
+            ("_16", 16),
+            ("_2", 2),
+            ("h", 16),
+            (".0", 10),
+        ]
+        .into_iter()
+        .find_map(|(suffix, radix)| Some((untyped.strip_suffix(suffix)?, Some(radix))));
         let (digits, radix) = if let Some((size, rest)) = lower.split_once('\'') {
             width = Some(size.parse().ok()?);
             let radix = [('h', 16), ('d', 10), ('o', 8), ('b', 2)];
-            radix.into_iter().find_map(|(c, radix)| Some((rest.strip_prefix(c)?, Some(radix))))?
+            radix
+                .into_iter()
+                .find_map(|(c, radix)| Some((rest.strip_prefix(c)?, Some(radix))))?
         } else if let Some(prefixed) = prefixed.filter(|_| untyped != "0b" && untyped != "0bh") {
             // A bare `0b` is hex for eleven.
             prefixed
@@ -51,14 +64,22 @@ impl Number {
         };
         let digits = digits.replace(['_', '"'], "");
         let valid = !digits.is_empty() && digits.chars().all(|c| c.is_digit(radix.unwrap_or(16)));
-        valid.then_some(Self { digits, radix, width })
+        valid.then_some(Self {
+            digits,
+            radix,
+            width,
+        })
     }
 
     /// Its value, or `u64::MAX` if that is too large. `None` if a digit is not in the radix.
     pub fn value(&self, bare_radix: u32) -> Option<u64> {
         let radix = self.radix.unwrap_or(bare_radix);
         self.digits.chars().try_fold(0u64, |value, c| {
-            Some(value.saturating_mul(radix.into()).saturating_add(c.to_digit(radix)?.into()))
+            Some(
+                value
+                    .saturating_mul(radix.into())
+                    .saturating_add(c.to_digit(radix)?.into()),
+            )
         })
     }
 }
@@ -71,7 +92,10 @@ pub(super) fn is_number(text: &str) -> bool {
 }
 
 /// The values of a list, and the name of its radix.
-pub(super) fn values(entries: &[String], format: Option<Format>) -> Result<(Vec<u64>, &'static str), ReadError> {
+pub(super) fn values(
+    entries: &[String],
+    format: Option<Format>,
+) -> Result<(Vec<u64>, &'static str), ReadError> {
     let not_a_number = |entry: &String| ReadError::NotANumber(excerpt(entry));
     let parse = |entry| Number::parse(String::as_str(entry)).ok_or_else(|| not_a_number(entry));
     let numbers: Vec<Number> = entries.iter().map(parse).collect::<Result<_, _>>()?;
@@ -82,11 +106,25 @@ pub(super) fn values(entries: &[String], format: Option<Format>) -> Result<(Vec<
         _ => bare_radix(&numbers)?,
     };
     let value = |(number, entry): (&Number, _)| {
-        let fits = |value: &u64| number.width.is_none_or(|width| width >= 64 || value >> width == 0);
-        number.value(radix).filter(fits).ok_or_else(|| not_a_number(entry))
+        let fits = |value: &u64| {
+            number
+                .width
+                .is_none_or(|width| width >= 64 || value >> width == 0)
+        };
+        number
+            .value(radix)
+            .filter(fits)
+            .ok_or_else(|| not_a_number(entry))
     };
-    let values = numbers.iter().zip(entries).map(value).collect::<Result<_, _>>()?;
-    let first = numbers.first().and_then(|number| number.radix).unwrap_or(radix);
+    let values = numbers
+        .iter()
+        .zip(entries)
+        .map(value)
+        .collect::<Result<_, _>>()?;
+    let first = numbers
+        .first()
+        .and_then(|number| number.radix)
+        .unwrap_or(radix);
     let name = match first {
         _ if numbers.iter().any(|n| n.radix.unwrap_or(radix) != first) => "mixed",
         2 => "binary",
@@ -99,7 +137,12 @@ pub(super) fn values(entries: &[String], format: Option<Format>) -> Result<(Vec<
 
 /// The one radix in which the numbers with no prefix make sense.
 fn bare_radix(numbers: &[Number]) -> Result<u32, ReadError> {
-    let bare = || numbers.iter().filter(|n| n.radix.is_none()).map(|n| n.digits.as_str());
+    let bare = || {
+        numbers
+            .iter()
+            .filter(|n| n.radix.is_none())
+            .map(|n| n.digits.as_str())
+    };
     let has_letter = |digits: &&str| digits.contains(|c: char| c.is_ascii_alphabetic());
     let is_long = |digits: &&str| digits.trim_start_matches('0').len() > 1;
     if let Some(hex) = bare().find(has_letter) {
@@ -134,7 +177,8 @@ fn bare_radix(numbers: &[Number]) -> Result<u32, ReadError> {
 
 /// Whether the entries are 0, 1, 2 and so on.
 pub(super) fn count_up(entries: &[String]) -> bool {
-    values(entries, None).is_ok_and(|(values, _)| values.iter().copied().eq(0..entries.len() as u64))
+    values(entries, None)
+        .is_ok_and(|(values, _)| values.iter().copied().eq(0..entries.len() as u64))
 }
 
 /// Whether the entries are 0 to 15 in some order.
@@ -145,8 +189,12 @@ pub(super) fn are_permutation(entries: &[String]) -> bool {
 /// How many of the values 0 to 15 the entries hold, in the radix that gives the most.
 pub(super) fn distinct_nibbles(entries: &[String]) -> usize {
     let count = |radix| {
-        let values = entries.iter().filter_map(|entry| Number::parse(entry)?.value(radix));
-        let seen = values.filter(|&value| value < 16).fold(0u16, |seen, value| seen | 1 << value);
+        let values = entries
+            .iter()
+            .filter_map(|entry| Number::parse(entry)?.value(radix));
+        let seen = values
+            .filter(|&value| value < 16)
+            .fold(0u16, |seen, value| seen | 1 << value);
         seen.count_ones() as usize
     };
     count(2).max(count(10)).max(count(16))

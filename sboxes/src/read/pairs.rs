@@ -48,8 +48,13 @@ fn pair<'a>(tokens: &[Token<'a>], start: usize) -> Option<Pair<'a>> {
     if token(next).is("return") {
         next += 1;
     } else if token(next).is_word() || token(next).is("*") {
-        let mut head = tokens[next..].iter().take(8).take_while(|t| !t.is(", ;") && t.line == token(next).line);
-        let length = head.position(|t| t.is("= <= :=")).filter(|_| target.is_empty());
+        let mut head = tokens[next..]
+            .iter()
+            .take(8)
+            .take_while(|t| !t.is(", ;") && t.line == token(next).line);
+        let length = head
+            .position(|t| t.is("= <= :="))
+            .filter(|_| target.is_empty());
         if let Some(length) = length {
             target = spelled(&tokens[next..next + length]);
             next += length + 1;
@@ -60,8 +65,12 @@ fn pair<'a>(tokens: &[Token<'a>], start: usize) -> Option<Pair<'a>> {
         || after.line != output.line && after.nesting() > 0
         || after.is(", ; } ) ] | .")
         || is_value(after) && token(next + 2).is(ARROWS);
-    let falls_through = token(start).is("case") && !target.is_empty() && after.is(";") && token(next + 2).is("case default");
-    let is_open = after.is("| .") && token(next + 2).line == after.line && !token(next + 3).is(ARROWS);
+    let falls_through = token(start).is("case")
+        && !target.is_empty()
+        && after.is(";")
+        && token(next + 2).is("case default");
+    let is_open =
+        after.is("| .") && token(next + 2).line == after.line && !token(next + 3).is(ARROWS);
     (is_value(output) && ends && !falls_through && !is_open).then_some(Pair {
         input: (!is_default).then_some(input.text),
         output: output.text,
@@ -74,10 +83,15 @@ fn pair<'a>(tokens: &[Token<'a>], start: usize) -> Option<Pair<'a>> {
 fn run<'a>(tokens: &[Token<'a>], start: usize) -> Vec<Pair<'a>> {
     let (mut pairs, mut next) = (Vec::<Pair>::new(), start);
     while let Some(pair) = pair(tokens, next) {
-        if pairs.first().is_some_and(|first| first.target != pair.target) {
+        if pairs
+            .first()
+            .is_some_and(|first| first.target != pair.target)
+        {
             break;
         }
-        let filler = tokens[pair.end..].iter().take_while(|token| token.is(", ; | } break end"));
+        let filler = tokens[pair.end..]
+            .iter()
+            .take_while(|token| token.is(", ; | } break end"));
         next = pair.end + filler.count();
         pairs.push(pair);
     }
@@ -99,13 +113,20 @@ pub(super) fn find(tokens: &[Token]) -> Vec<(Range<usize>, Draft)> {
             false => last.target.clone(),
         };
         let mut draft = Draft::new(&label, tokens[start].line, Vec::new());
-        let given = pairs.iter().filter_map(|pair| Some((pair.input?.to_owned(), pair.output.to_owned())));
+        let given = pairs
+            .iter()
+            .filter_map(|pair| Some((pair.input?.to_owned(), pair.output.to_owned())));
         let inputs;
         (inputs, draft.entries) = given.unzip();
         (draft.inputs, draft.layout) = (Some(inputs), ", each with its input");
         // The default stands for the other inputs only if no arm was left unread.
-        let mut after = tokens[last.end..].iter().skip_while(|token| token.is(", ; break"));
-        if before.is(") { is") && last.input.is_none() && after.next().is_some_and(|token| token.is("} end endcase")) {
+        let mut after = tokens[last.end..]
+            .iter()
+            .skip_while(|token| token.is(", ; break"));
+        if before.is(") { is")
+            && last.input.is_none()
+            && after.next().is_some_and(|token| token.is("} end endcase"))
+        {
             draft.default = Some(last.output.to_owned());
         }
         found.push((start..last.end, draft));
