@@ -1,5 +1,7 @@
 //! Turns arguments into tables and circuits, and says what was understood.
 
+mod circuits;
+
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -7,11 +9,13 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use gatesmith_sboxes::{
     BITS, Format, ImportError, ImportOptions, Imported, NamedSbox, Outcome, ROWS, ReadError,
-    Reading, Sbox, SourceCircuit, Verified, decode_text, import_circuits, read_document,
-    read_sboxes, read_tables,
+    Reading, Sbox, Verified, decode_text, import_circuits, read_document, read_sboxes, read_tables,
 };
 
 use crate::output::note;
+use circuits::described;
+pub use circuits::place;
+pub use circuits::{Circuits, note_remarks, starting_circuits};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 /// How many lists that are no tables are named one by one.
@@ -42,13 +46,8 @@ pub fn read_results(path: &Path) -> Result<Vec<Outcome>> {
     Ok(circuits.results(path))
 }
 
-/// The tables that one `SBOX` argument stands for.
-pub fn argument_sboxes(argument: &str) -> Result<Vec<NamedSbox>> {
-    InputArgs::default().argument(argument)
-}
-
 /// Whether a text is meant as a result document rather than a table in JSON.
-pub fn is_document(text: &str) -> bool {
+fn is_document(text: &str) -> bool {
     let has_format = text.split("\"format\"").skip(1).any(|rest| {
         let value = rest.trim_start().strip_prefix(':').unwrap_or_default();
         value.trim_start().starts_with(|c: char| c.is_ascii_digit())
@@ -62,80 +61,10 @@ fn document(text: &str, path: &Path) -> Result<Vec<Outcome>> {
     Ok(results)
 }
 
-/// The circuits of a file.
-pub enum Circuits {
-    Document(Vec<Outcome>),
-    Code(Imported),
-}
-
-/// As in "serpent.h:12 (S3)".
-pub fn place(path: &Path, label: &str, line: u32) -> String {
-    let label = if label.is_empty() {
-        String::new()
-    } else {
-        format!(" ({label})")
-    };
-    format!("{}:{line}{label}", path.display())
-}
-
-/// The table, and the known box that it is.
-pub fn described(sbox: &Sbox) -> String {
-    sbox.identify()
-        .map_or_else(|| sbox.to_string(), |name| format!("{sbox}, {name}"))
-}
-
-pub fn note_remarks(path: &Path, circuit: &SourceCircuit) {
-    for remark in &circuit.remarks {
-        note(&format!(
-            "{}: {remark}",
-            place(path, &circuit.label, circuit.line)
-        ));
-    }
-}
-
-impl Circuits {
-    /// Says what in the file looks like an S-box but could not be read, and whether there is any such code.
-    pub fn note_refusals(&self, path: &Path) -> bool {
-        let Self::Code(code) = self else {
-            return false;
-        };
-        code.refused
-            .iter()
-            .for_each(|error| note(&format!("{}: not read: {error}", path.display())));
-        !code.refused.is_empty()
-    }
-
-    /// The results, after saying how each piece of code was understood.
-    fn results(self, path: &Path) -> Vec<Outcome> {
-        let echo = |circuit: SourceCircuit| {
-            note(&format!(
-                "{}: {} to {} computes {}",
-                place(path, &circuit.label, circuit.line),
-                circuit.inputs.join(","),
-                circuit.outputs.join(","),
-                described(&circuit.result.problem.sbox)
-            ));
-            note_remarks(path, &circuit);
-            circuit.result
-        };
-        match self {
-            Self::Document(results) => results,
-            Self::Code(code) => code.circuits.into_iter().map(echo).collect(),
-        }
-    }
-
-    /// As [`Self::results`], where leaving out a box that could not be read would be wrong.
-    fn all_results(self, path: &Path) -> Result<Vec<Outcome>> {
-        if let Self::Code(code) = &self
-            && let Some(error) = code.refused.first()
-        {
-            bail!(
-                "{}: {error}; to read only one of the others, name it with --pick",
-                path.display()
-            );
-        }
-        Ok(self.results(path))
-    }
+/// What `emit` is given.
+pub enum Source {
+    Tables(Vec<NamedSbox>),
+    Results(Vec<Outcome>),
 }
 
 fn tables_of(results: &[Outcome]) -> Vec<NamedSbox> {
@@ -331,6 +260,21 @@ impl InputArgs {
         Ok(None)
     }
 
+    /// Each option that changes tables, and what it adds to their names.
+    fn changes(&self) -> impl Iterator<Item = (&str, &str)> {
+        let inverse = self.inverse.then_some((" --inverse", "-inv"));
+        inverse
+            .into_iter()
+            .chain(self.msb_first.then_some((" --msb-first", "-msb")))
+    }
+
+    fn changed_all(&self, tables: Vec<NamedSbox>) -> Result<Vec<NamedSbox>> {
+        tables
+            .into_iter()
+            .map(|table| self.changed(table))
+            .collect()
+    }
+
     /// Applies `--inverse` and `--msb-first`.
     fn changed(&self, table: NamedSbox) -> Result<NamedSbox> {
         if !self.changes_tables() {
@@ -347,19 +291,65 @@ impl InputArgs {
                 .inverse()
                 .ok_or_else(|| anyhow!("{label} has no inverse: it is not a permutation"))?;
         }
-        let changes = [
-            (self.inverse, "-inv", " --inverse"),
-            (self.msb_first, "-msb", " --msb-first"),
-        ];
-        let changes = changes.into_iter().filter(|&(is_on, ..)| is_on);
-        let (suffix, options): (String, String) =
-            changes.map(|(_, suffix, option)| (suffix, option)).unzip();
+        let (options, suffix): (String, String) = self.changes().unzip();
         note(&format!("{label} with{options} is {}", described(&sbox)));
         let known = sbox.identify().filter(|name| !name.contains(' '));
         Ok(NamedSbox {
             name: known.or(table.name.map(|name| name + &suffix)),
             sbox,
         })
+    }
+
+    /// The circuits of a file if it has any, and else the tables that the argument stands for.
+    pub fn source(&self, argument: &str) -> Result<Source> {
+        let Some(path) = Self::file_named(argument)? else {
+            return self.argument(argument).map(Source::Tables);
+        };
+        let text = read_text(path)?;
+        let results = match is_document(&text) {
+            true => self.picked(document(&text, path)?, path)?,
+            false => match self.import(&text, &[]) {
+                Ok(code) => Circuits::Code(code).all_results(path)?,
+                Err(error @ ImportError::Code { .. })
+                    if self.pick.is_none()
+                        && self.read_as.is_none()
+                        && read_sboxes(&text).is_ok() =>
+                {
+                    bail!(
+                        "{argument}: {error}; to take a table from the file instead, name it with --pick"
+                    )
+                }
+                Err(_) => {
+                    return self
+                        .changed_all(self.file_tables(&text, path)?)
+                        .map(Source::Tables);
+                }
+            },
+        };
+        ensure!(
+            !self.changes_tables(),
+            "--inverse and --msb-first change a table, and {argument} holds circuits"
+        );
+        Ok(Source::Results(results))
+    }
+
+    /// The options that were given, each after a space.
+    pub fn as_typed(&self) -> Result<String> {
+        let wires = |names: &Option<[String; BITS]>| names.as_ref().map(|names| names.join(","));
+        let options = [
+            ("--read-as", self.read_as.map(|format| format.to_string())),
+            ("--pick", self.pick.clone()),
+            ("--wires-in", wires(&self.wires_in)),
+            ("--wires-out", wires(&self.wires_out)),
+        ];
+        let mut typed: String = self.changes().map(|(option, _)| option).collect();
+        for (option, value) in options
+            .iter()
+            .filter_map(|(option, value)| Some((option, value.as_ref()?)))
+        {
+            typed += &format!(" {option} {}", shlex::try_quote(value)?);
+        }
+        Ok(typed)
     }
 
     /// The tables that one `SBOX` argument stands for.
@@ -370,10 +360,7 @@ impl InputArgs {
                 .tables(argument, None)
                 .with_context(|| format!("cannot read the S-box {argument:?}"))?,
         };
-        tables
-            .into_iter()
-            .map(|table| self.changed(table))
-            .collect()
+        self.changed_all(tables)
     }
 
     /// The tables of all the `SBOX` arguments, in order. A list typed without quotes is one table.
@@ -447,52 +434,4 @@ fn note_repeats(sbox: &Sbox) {
             "{sbox} is not a permutation: it repeats {repeated:?} and lacks {missing:?}"
         ));
     }
-}
-
-/// The circuits, in the gates of each question that they serve. Says which questions they do not
-/// serve, and fails if that is all of them.
-pub fn starting_circuits(
-    given: &[Verified],
-    path: &Path,
-    questions: &[Outcome],
-) -> Result<Vec<Verified>> {
-    let (mut starts, mut reasons) = (Vec::new(), Vec::new());
-    for question in questions {
-        let (problem, mut cause, count) = (&question.problem, None, starts.len());
-        for circuit in given
-            .iter()
-            .filter(|circuit| circuit.sbox() == problem.sbox)
-        {
-            let mut versions = problem.rewrite(circuit);
-            let fit = |version: &Verified| problem.verify_netlist(version.circuit().clone());
-            cause = cause.or(fit(versions.first().unwrap_or(circuit)).err());
-            versions.retain(|version| fit(version).is_ok());
-            let fewest = versions.iter().map(Verified::gate_count).min();
-            if let Some(gates) = fewest.filter(|&gates| gates != circuit.gate_count()) {
-                note(&format!(
-                    "{}: the {} gates in {} make {gates} in the set {}",
-                    question.label(),
-                    circuit.gate_count(),
-                    path.display(),
-                    problem.gates
-                ));
-            }
-            starts.append(&mut versions);
-        }
-        if starts.len() == count {
-            let cause = cause
-                .map(|cause| format!(" that fits: {cause}"))
-                .unwrap_or_default();
-            reasons.push(format!(
-                "{} has no circuit for {}{cause}",
-                path.display(),
-                question.label()
-            ));
-        }
-    }
-    if reasons.len() == questions.len() {
-        bail!("{}", reasons[0]);
-    }
-    reasons.iter().for_each(|reason| note(reason));
-    Ok(starts)
 }

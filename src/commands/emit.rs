@@ -2,18 +2,14 @@
 
 mod form;
 
-use std::path::Path;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
-use gatesmith_sboxes::{
-    Catalogue, Cost, GateSet, NamedSbox, Op, Outcome, Problem, Sbox, read_document, read_sboxes,
-};
+use gatesmith_sboxes::{Catalogue, Cost, GateSet, NamedSbox, Op, Outcome, Problem, Sbox};
 use gatesmith_search::{Run, SearchOptions};
 
 use crate::exit::Exit;
-use crate::input;
+use crate::input::{InputArgs, Source};
 use crate::options::ProblemArgs;
 use crate::output::{note, print};
 use form::FormArgs;
@@ -30,12 +26,14 @@ const EFFORT: u64 = 2_000_000;
   gatesmith search present --time 10s -o present.json && gatesmith emit present.json --lang rust")]
 #[command(mut_arg("gates", |gates| gates.hide_default_value(true).help(GATES_HELP)))]
 pub struct Args {
-    /// A result file, whose circuits are printed as they are; or an S-box as for `search`, whose
+    /// A result file or source code, whose circuits are printed as they are; or an S-box as for `search`, whose
     /// circuit comes from the catalogue or from a short search
     #[arg(value_name = "SBOX|FILE")]
     source: String,
     #[command(flatten)]
     form: FormArgs,
+    #[command(flatten)]
+    input: InputArgs,
     // Before `problem`, which takes its values out of the matches.
     #[command(flatten)]
     gates_given: GatesGiven,
@@ -74,17 +72,10 @@ impl clap::Args for GatesGiven {
 impl Args {
     /// The results to print, and the problem options that chose them.
     fn results(&self) -> Result<(Vec<Outcome>, String)> {
-        let path = Path::new(&self.source);
-        let is_file = path == "-" || path.exists() && !path.is_dir();
-        if !is_file || read_sboxes(&self.source).is_ok() {
-            return self.solve(input::argument_sboxes(&self.source)?);
-        }
-        let text = input::read_text(path)?;
-        if !input::is_document(&text) {
-            return self.solve(read_sboxes(&text).context(self.source.clone())?);
-        }
-        let results = read_document(&text).context(self.source.clone())?;
-        ensure!(!results.is_empty(), "{} holds no results", self.source);
+        let results = match self.input.source(&self.source)? {
+            Source::Tables(tables) => return self.solve(tables),
+            Source::Results(results) => results,
+        };
         for result in &results {
             ensure!(
                 result.circuit.is_some(),
@@ -95,7 +86,7 @@ impl Args {
             let options = self.problem.problem(result.problem.sbox)?.options();
             ensure!(
                 options.is_empty(),
-                "a result file's circuits are printed as they are; leave out{options}"
+                "a file's circuits are printed as they are; leave out{options}"
             );
         }
         Ok((results, String::new()))
@@ -171,7 +162,11 @@ pub fn run(args: Args) -> Result<Exit> {
         circuits.push((result.label(), circuit));
     }
     let source = shlex::try_quote(&args.source)?;
-    form.command = format!("gatesmith emit {source}{options}{}", args.form.as_typed());
+    form.command = format!(
+        "gatesmith emit {source}{}{options}{}",
+        args.input.as_typed()?,
+        args.form.as_typed()
+    );
     let source = language.print(&circuits, &form)?;
     source.notes.iter().for_each(|line| note(line));
     print(&source.text)?;

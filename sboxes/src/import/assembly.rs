@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use super::calls::{Action, plain};
-use super::operand::{Operand, bytes, is_register, is_x86_register, register_key};
+use super::operand::{Operand, bytes, is_register, register_key};
 use super::source::{Form, Source, Unit};
 use super::statement::ASSIGNS;
+use super::syntax::Syntax;
 use super::trace::{INNER, Id, Node, Trace};
 use super::{Code, Dialect, Fault};
 use crate::Op;
@@ -41,7 +42,7 @@ pub(super) fn mnemonic(name: &str) -> Option<Action> {
     })
 }
 
-fn is_instruction(statement: &[Token]) -> bool {
+pub(super) fn is_instruction(statement: &[Token]) -> bool {
     let next = at(statement, 1);
     at(statement, 0).is_word()
         && (next.spaced || next.is("."))
@@ -62,57 +63,6 @@ pub(super) fn is_assembly(tokens: &[Token]) -> bool {
             .iter()
             .filter(|token| token.is(ASSIGNS) || token.is("^= &= |="))
             .count()
-}
-
-/// What the whole file says about its instruction set.
-#[derive(Clone, Copy)]
-pub(super) struct Syntax {
-    is_x86: bool,
-    /// AT&T's syntax.
-    is_destination_last: bool,
-    /// Otherwise a semicolon ends a statement.
-    has_semicolon_comments: bool,
-}
-
-impl Syntax {
-    pub fn of(tokens: &[Token]) -> Self {
-        let is_sse = |token: &Token| {
-            among(
-                "pxor vpxor pand vpand movdqa vmovdqa xorl xorq vpternlogd vpternlogq",
-                token.text,
-            )
-        };
-        let is_att = tokens.windows(2).any(|pair| {
-            pair[0].is("%")
-                && (is_x86_register(pair[1].text)
-                    || among("r8 r9 r8d r9d", pair[1].text) && !pair[1].spaced)
-        });
-        let is_ptx = tokens.iter().any(|token| token.is("b32"));
-        let has_registers = tokens
-            .iter()
-            .any(|token| token.is_word() && is_x86_register(token.text));
-        let is_x86 = !is_ptx && (is_att || has_registers || tokens.iter().any(is_sse));
-        let is_intel = tokens.iter().any(|token| token.is("intel_syntax endmacro"));
-        let is_comment = |line: &[Token]| {
-            let mut parts = line.split(|token| token.is(";")).skip(1);
-            line[0].is(";")
-                || parts.any(|part| {
-                    part.len() > 1
-                        && part[0].is_word()
-                        && !is_instruction(part)
-                        && !part.iter().any(|token| is_register(token.text))
-                })
-        };
-        let has_macros = tokens.iter().any(|token| token.kind == Kind::Directive);
-        let is_destination_last = is_x86 && !is_intel && (is_att || !has_registers);
-        Self {
-            is_x86,
-            is_destination_last,
-            has_semicolon_comments: !is_destination_last
-                && !has_macros
-                && lines(tokens).any(is_comment),
-        }
-    }
 }
 
 /// The assembler's macros, the functions, and any other run of instructions.
@@ -188,7 +138,7 @@ pub(super) fn units<'a>(
     units
         .into_iter()
         .chain(open)
-        .filter(|unit| !unit.body.is_empty())
+        .filter(|unit| !unit.body.is_empty() || unit.form == Form::Macro)
         .collect()
 }
 
@@ -241,8 +191,19 @@ pub(super) fn run(source: &Source, unit: &Unit, syntax: Syntax) -> Result<Code, 
     let mut code = Code {
         form: unit.form,
         parameters: unit.parameters().to_vec(),
+        is_assembly: true,
         ..Code::new(machine.trace)
     };
+    if !syntax.is_certain {
+        let end = if syntax.is_destination_last {
+            "last"
+        } else {
+            "first"
+        };
+        code.trace
+            .remarks
+            .insert(format!("the destination is taken to come {end}"));
+    }
     if code.trace.written().iter().any(|place| place.contains('[')) {
         // What it stores is its result, and its registers are scratch.
         let registers = machine

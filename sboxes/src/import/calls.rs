@@ -74,6 +74,7 @@ pub(super) fn action(name: &str) -> Option<Action> {
         ["moai1"] => Some(Action::Moai(false)),
         ["maoi1"] => Some(Action::Moai(true)),
         ["clone" | "buf"] | ["uint32" | "uint64", "c" | "t"] => Some(Action::Same),
+        ["default"] => Some(Action::Zero),
         ["splat"] => Some(Action::Splat),
         ["swap"] => Some(Action::Swap),
         [.., last] => plain(name.trim_start_matches('_'))

@@ -6,6 +6,7 @@
 
 mod assembly;
 mod calls;
+mod copies;
 mod expression;
 mod hints;
 mod in_place;
@@ -18,6 +19,7 @@ mod ports;
 mod rewrite;
 mod source;
 mod statement;
+mod syntax;
 mod trace;
 mod units;
 mod verilog;
@@ -131,6 +133,7 @@ impl Fault {
 /// A unit that ran to its end, and what it declares.
 struct Code {
     trace: Trace,
+    is_assembly: bool,
     form: Form,
     parameters: Vec<Parameter>,
     /// The variables that it declares.
@@ -145,6 +148,7 @@ impl Code {
     fn new(trace: Trace) -> Self {
         Self {
             trace,
+            is_assembly: false,
             form: Form::Loose,
             parameters: Vec::new(),
             locals: HashSet::new(),
@@ -162,7 +166,7 @@ struct Attempt {
     lines: (u32, u32),
     /// Whether it looks like an S-box, so that a fault in it must not be passed over.
     is_likely: bool,
-    /// One for each meaning that `+` may have.
+    /// One for each reading: of `+` in a listing, or of the order of operands in assembly.
     codes: Result<Vec<Code>, Fault>,
 }
 

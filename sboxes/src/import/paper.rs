@@ -93,6 +93,13 @@ fn statements<'a>(rows: &[Vec<Token<'a>>]) -> Vec<Token<'a>> {
             let (statement, after) = rest.split_at(length.unwrap_or(rest.len()));
             let mut statement = statement.to_vec();
             statement.pop_if(|last| last.is(", ."));
+            // As `gatesmith search` marks the steps that cost nothing.
+            if let [.., open, word, _] = statement[..]
+                && open.is("(")
+                && word.is("free given")
+            {
+                statement.truncate(statement.len() - 3);
+            }
             let arrow = statement.iter().position(|token| token.is(RIGHT_ARROWS));
             if let Some(arrow) = arrow.filter(|_| !statement.iter().any(assigns)) {
                 let equals = Token {

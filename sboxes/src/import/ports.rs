@@ -92,7 +92,7 @@ impl Code {
     }
 
     /// The places whose first contents matter.
-    fn needed(&self) -> Vec<&str> {
+    pub fn needed(&self) -> Vec<&str> {
         let results = self.outputs.as_ref().map_or_else(
             || self.changed(),
             |outputs| outputs.iter().map(String::as_str).collect(),
@@ -161,8 +161,14 @@ impl Code {
             .or(first.as_deref())
             .or(changed.first().copied())
             .unwrap_or("x0");
+        let read = self.trace.nodes.iter().filter_map(|node| match node {
+            Node::Unknown(place) => Some(place.as_str()),
+            Node::Gate(_) => None,
+        });
         let step = touched
             .iter()
+            .copied()
+            .chain(read)
             .filter(|place| place.ends_with(']'))
             .filter_map(|place| numbered(place).1)
             .filter(|&n| n > 0)

@@ -154,7 +154,11 @@ fn function<'a>(tokens: &[Token<'a>], start: usize) -> Option<(Unit<'a>, usize)>
         brace = match head[brace].nesting() {
             1 if is_rust => closing(head, brace)? + 1,
             0 if head[brace].kind != Kind::Directive
-                && !head[brace].is(if is_rust { ";" } else { "; = do" }) =>
+                && !head[brace].is(if is_rust {
+                    ";"
+                } else {
+                    "; = do namespace class struct enum extern"
+                }) =>
             {
                 brace + 1
             }

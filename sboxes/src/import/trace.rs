@@ -234,6 +234,32 @@ impl Trace {
         Ok(settled)
     }
 
+    /// Only the values that are kept, which must include the operands of each.
+    pub fn part(&self, is_kept: impl Fn(Id) -> bool) -> Self {
+        let mut part = Self {
+            line: self.line,
+            remarks: self.remarks.clone(),
+            reread: self.reread.clone(),
+            is_netlist: self.is_netlist,
+            ..Self::default()
+        };
+        let mut new = vec![0; self.nodes.len()];
+        for id in (0..self.nodes.len()).filter(|&id| is_kept(id)) {
+            new[id] = match &self.nodes[id] {
+                Node::Unknown(place) => part.initial(place),
+                Node::Gate(gate) => part.push(Node::Gate(gate.renumbered(|operand| new[operand]))),
+            };
+        }
+        let kept = |(place, id): (&String, &Id)| is_kept(*id).then(|| (place.clone(), new[*id]));
+        part.writes = self
+            .writes
+            .iter()
+            .filter_map(|(place, id)| kept((place, id)))
+            .collect();
+        part.held = self.held.iter().filter_map(kept).collect();
+        part
+    }
+
     pub fn is_netlist(&self) -> bool {
         self.is_netlist
     }

@@ -3,6 +3,7 @@
 use super::calls::{Action, action};
 use super::expression::operator;
 use super::source::{Form, Source, Unit};
+use super::syntax::Syntax;
 use super::{
     Attempt, Code, Dialect, Fault, ImportError, assembly, netlist, paper, statement, verilog,
 };
@@ -16,6 +17,8 @@ fn looks_like_sbox(tokens: &[Token]) -> bool {
         let before = at(tokens, index.wrapping_sub(1));
         let gate = match token.kind {
             Kind::Word => action(token.text).or_else(|| assembly::mnemonic(token.text)),
+            // A mask is no gate.
+            _ if at(tokens, index + 1).kind == Kind::Number && token.is("& |") => None,
             _ if before.is("( , = :") => None,
             _ => operator(Token {
                 text: token.text.trim_end_matches('='),
@@ -48,7 +51,7 @@ fn looks_like_sbox(tokens: &[Token]) -> bool {
 fn run(
     source: &Source,
     unit: &Unit,
-    syntax: assembly::Syntax,
+    syntax: Syntax,
     modules: &verilog::Modules,
 ) -> Result<Vec<Code>, Fault> {
     let fault = |cause: &str| Fault {
@@ -65,7 +68,14 @@ fn run(
     if unit.dialect == Dialect::Assembly
         || unit.form == Form::Macro && assembly::is_assembly(&unit.body)
     {
-        return Ok(vec![assembly::run(source, unit, syntax)?]);
+        let runs = syntax
+            .readings(unit)
+            .into_iter()
+            .map(|syntax| assembly::run(source, unit, syntax));
+        let (codes, faults): (Vec<_>, Vec<_>) = runs.partition(Result::is_ok);
+        return if codes.is_empty() { faults } else { codes }
+            .into_iter()
+            .collect();
     }
     let meanings = paper::meanings_of_plus(unit).map_err(fault)?;
     if meanings.is_empty() {
@@ -105,7 +115,7 @@ pub(super) fn each(text: &str, visit: &mut Visit) -> Result<(), ImportError> {
         },
         lexed.tokens.len(),
     );
-    let syntax = assembly::Syntax::of(&lexed.tokens);
+    let syntax = Syntax::of(&lexed.tokens);
     let loose = match is_verilog {
         true => verilog::units(&lexed.tokens),
         false if assembly::is_assembly(&source.loose) => {
@@ -132,9 +142,9 @@ pub(super) fn each(text: &str, visit: &mut Visit) -> Result<(), ImportError> {
             .unwrap_or(unit.line);
         let next = units.get(index + 1).map_or(u32::MAX, |next| next.line);
         let own;
-        (own, rest) = rest.split_at(
-            rest.partition_point(|&(line, _)| line < next && (line <= last || next == u32::MAX)),
-        );
+        (own, rest) = rest.split_at(rest.partition_point(|&(line, _)| {
+            line < next && (line <= last || next == u32::MAX && unit.form == Form::Loose)
+        }));
         let codes = run(&source, unit, syntax, &modules);
         if source.is_spent() {
             let cause = "the file's macros and calls expand past the limit".to_owned();
@@ -147,6 +157,15 @@ pub(super) fn each(text: &str, visit: &mut Visit) -> Result<(), ImportError> {
             && (unit.form != Form::Loose
                 || source.units.is_empty()
                 || unit.body.iter().all(|token| !token.is("{")));
+        // What lies between the functions of a program is rarely meant as a circuit.
+        if codes.is_err()
+            && !is_likely
+            && unit.form == Form::Loose
+            && unit.dialect != Dialect::Assembly
+            && !source.units.is_empty()
+        {
+            continue;
+        }
         visit(
             Attempt {
                 name: unit.name.clone(),

@@ -63,12 +63,13 @@ impl<'w> Wiring<'w> {
     ) -> Result<(SourceCircuit, bool), Fault> {
         let hints = Hints::new(comments);
         let tables = [self.options.tables.clone(), hints.tables()].concat();
+        let is_assembly = codes.iter().any(|code| code.is_assembly);
         let mut readings = Vec::new();
         for mut code in codes {
             code.trace.line = line;
-            readings.push(self.wire(code, &hints, &tables, label));
+            readings.push(self.wire_copies(code, &hints, &tables, label));
         }
-        // Of the meanings of `+`, the right one makes a wanted table, or at least a permutation.
+        // Of two readings, the right one makes a wanted table, or at least a permutation.
         let table = |reading: &Result<(SourceCircuit, bool), Fault>| {
             reading
                 .as_ref()
@@ -77,10 +78,10 @@ impl<'w> Wiring<'w> {
         };
         let merit =
             |reading| table(reading).map(|sbox| (tables.contains(&sbox), sbox.inverse().is_some()));
-        if let [xor, or] = &readings[..] {
-            if merit(or) > merit(xor) {
+        if let [usual, other] = &readings[..] {
+            if merit(other) > merit(usual) {
                 readings.swap(0, 1);
-            } else if merit(or) == merit(xor) && table(or) != table(xor) {
+            } else if merit(other) == merit(usual) && table(other) != table(usual) && !is_assembly {
                 return Err(Fault {
                     line,
                     cause: "'+' may be XOR or OR; give the table with --sbox, or write xor or or"
@@ -89,6 +90,41 @@ impl<'w> Wiring<'w> {
             }
         }
         readings.swap_remove(0)
+    }
+
+    /// Code that runs one box on several sets of words at once counts as one of those copies.
+    fn wire_copies(
+        &mut self,
+        code: Code,
+        hints: &Hints,
+        tables: &[Sbox],
+        label: &str,
+    ) -> Result<(SourceCircuit, bool), Fault> {
+        let copies = if self.options.inputs.is_none() {
+            code.copies()
+        } else {
+            Vec::new()
+        };
+        let copies: Result<Vec<_>, _> = copies
+            .into_iter()
+            .map(|copy| self.wire(copy, hints, tables, label))
+            .collect();
+        match copies {
+            Ok(mut copies)
+                if !copies.is_empty()
+                    && copies
+                        .iter()
+                        .all(|(copy, _)| copy.result.problem == copies[0].0.result.problem) =>
+            {
+                let remark = format!(
+                    "it interleaves {} copies; the figures are those of the first",
+                    copies.len()
+                );
+                copies[0].0.remarks.push(remark);
+                Ok(copies.swap_remove(0))
+            }
+            _ => self.wire(code, hints, tables, label),
+        }
     }
 
     fn wire(
@@ -209,6 +245,7 @@ impl<'w> Wiring<'w> {
         circuit.listing = in_place::listing(trace, input_ids, output_ids);
         let is_nonlinear = circuit.gates.iter().any(|gate| !gate.op().is_linear());
         let is_plain = tables.contains(&sbox)
+            || code.inputs.is_some()
             || is_nonlinear && are_certain && (code.outputs.is_some() || code.changed().len() >= 3);
         let name =
             names::short_name(&sbox).or(Some(excerpt(label)).filter(|label| !label.is_empty()));
