@@ -168,7 +168,7 @@ fn a_search_from_code_is_never_worse() {
         ("--from 01-c-macro.h --max-depth 8", "gate_count", 18),
         ("--from 01-c-macro.h --engine depth-first", "gate_count", 18),
         ("--from 03-words.txt --gates thumb2", "gate_count", 16),
-        ("rectangle --from 09-thumb2.s", "gate_count", 17),
+        ("rectangle --from 09-thumb2.s", "gate_count", 16),
         ("--from 09-thumb2.s --gates thumb2", "gate_count", 13),
         (
             "--from 08-ternary.c --gates avx512 --cost depth",
@@ -191,7 +191,7 @@ fn a_search_from_code_is_never_worse() {
     scratch.ends(
         "search --from 09-thumb2.s --effort 1",
         0,
-        "the 13 gates in 09-thumb2.s make 17",
+        "the 13 gates in 09-thumb2.s make 16",
     );
     scratch.ends("search gift --from 01-c-macro.h", 2, "no circuit for gift");
     scratch.ends(

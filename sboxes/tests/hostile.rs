@@ -106,7 +106,7 @@ fn past_the_limits() -> Vec<(String, &'static str)> {
     vec![
         (
             "1 ".repeat(MAX_TEXT_BYTES / 2 + 1),
-            "larger than the limit of 4 MiB",
+            "larger than the limit of 1 MiB",
         ),
         ("[".repeat(MAX_TEXT_BYTES), "nested deeper"),
         (
@@ -172,6 +172,19 @@ fn reading_time() {
         "1\n",
         "1,",
         "a ",
+        "a\n",
+        "(a)",
+        "x[0]",
+        "a: 1 2 3 4\n",
+        "t0 = t1\nnext\n",
+        "c56b90ad3ef84712 ",
+        "'",
+        "} ",
+        "<",
+        "u32 a, ",
+        "assign a = b; ",
+        "module m(a); endmodule ",
+        "f(a, ",
         "0: 1, ",
         "{1,2,3,4,5,6,7,8},",
         "\\\"",
@@ -205,11 +218,6 @@ fn reading_time() {
         ))
         .unwrap()
     });
-    let largest =
-        std::env::var("GATESMITH_BYTES").map_or(MAX_TEXT_BYTES, |bytes| bytes.parse().unwrap());
-    for piece in pieces.into_iter().chain(samples.iter().map(String::as_str)) {
-        let [small, large] =
-            [largest / 8, largest].map(|bytes| time(&piece.repeat(bytes / piece.len())));
         let ratio = large.as_secs_f64() / small.as_secs_f64();
         println!(
             "{large:>9.1?}, {ratio:4.1} times that of an eighth: {:?}",

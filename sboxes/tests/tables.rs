@@ -328,6 +328,10 @@ fn what_has_two_readings_or_a_fault_is_refused() {
             format!("u8 s[256] = {{0x{}}};", bytes.join(", 0x")),
             "an 8-bit S-box",
         ),
+        (
+            format!("X: {present}\nY: {gift}"),
+            "may be the inputs or a table",
+        ),
         (format!("/* {present}"), "never closed"),
     ]);
 }

@@ -1,8 +1,9 @@
 //! The logic instructions of x86, Arm, RISC-V and PTX, with the loads and stores around them.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
-use super::calls::{Action, plain};
+use super::calls::{Action, plain_names};
 use super::operand::{Operand, bytes, is_register, register_key};
 use super::source::{Form, Source, Unit};
 use super::statement::ASSIGNS;
@@ -13,33 +14,40 @@ use crate::Op;
 use crate::read::error::excerpt;
 use crate::read::lex::{Kind, Token, among, at, lines, spelled, split};
 
-/// What an instruction does, by its name without the marks of width and of setting flags.
-pub(super) fn mnemonic(name: &str) -> Option<Action> {
-    let name = name.to_ascii_lowercase();
-    let exact = |name: &str| match name {
-        "andn" => Some(Action::NotAnd),
-        "bit" => Some(Action::Table(0xd8)),
-        "bif" => Some(Action::Table(0xe4)),
-        "cmpeq" => Some(Action::Equal),
-        _ if among(
+/// Each instruction, under its name with every mark of width and of setting flags.
+static MNEMONICS: LazyLock<HashMap<String, Action>> = LazyLock::new(|| {
+    let own = [
+        ("andn", Action::NotAnd),
+        ("bit", Action::Table(0xd8)),
+        ("bif", Action::Table(0xe4)),
+        ("cmpeq", Action::Equal),
+        (
             "mov mv li movdqa movdqu movdqa32 movdqa64 movdqu32 movdqu64 movaps movups",
-            name,
-        ) =>
-        {
-            Some(Action::Same)
-        }
-        _ if among("ldr lw lwu ld ldp ldrd ld1 ldm ldmia pop", name) => Some(Action::Load),
-        _ if among("str sw sd stp strd st1 stm stmia push", name) => Some(Action::Store),
-        _ => plain(name),
-    };
-    let mut forms = ["", "v", "p", "vp"]
+            Action::Same,
+        ),
+        ("ldr lw lwu ld ldp ldrd ld1 ldm ldmia pop", Action::Load),
+        ("str sw sd stp strd st1 stm stmia push", Action::Store),
+    ];
+    let own = own
         .into_iter()
-        .filter_map(|prefix| name.strip_prefix(prefix));
-    forms.find_map(|name| {
-        ["", "s", "d", "q", "l", "w", "b", "i", "ps", "pd"]
-            .into_iter()
-            .find_map(|suffix| exact(name.strip_suffix(suffix)?))
-    })
+        .flat_map(|(names, action)| names.split(' ').map(move |name| (name, action)));
+    let mut all = HashMap::new();
+    for (name, action) in own.chain(plain_names()) {
+        // On a load or a store, a suffix would mean part of a word.
+        let is_transfer =
+            matches!(action, Action::Load | Action::Store) && !among("push pop", name);
+        let suffixes = ["", "s", "d", "q", "l", "w", "b", "i", "ps", "pd"];
+        for suffix in &suffixes[..if is_transfer { 1 } else { suffixes.len() }] {
+            all.extend(
+                ["", "v", "p", "vp"].map(|prefix| (format!("{prefix}{name}{suffix}"), action)),
+            );
+        }
+    }
+    all
+});
+
+pub(super) fn mnemonic(name: &str) -> Option<Action> {
+    MNEMONICS.get(&name.to_ascii_lowercase()).copied()
 }
 
 pub(super) fn is_instruction(statement: &[Token]) -> bool {

@@ -1,5 +1,8 @@
 //! Calls: the file's own functions, the intrinsics of x86, Arm and CUDA, and gates written by name.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use super::expression::{Runner, Value};
 use super::source::{Form, Unit};
 use super::trace::INNER;
@@ -32,6 +35,11 @@ pub(super) enum Action {
 
 /// What a gate's plain name means. `andn` is not here, since makers disagree on which operand it inverts.
 pub(super) fn plain(name: &str) -> Option<Action> {
+    static PLAIN: LazyLock<HashMap<&str, Action>> = LazyLock::new(|| plain_names().collect());
+    PLAIN.get(name.to_ascii_lowercase().as_str()).copied()
+}
+
+pub(super) fn plain_names() -> impl Iterator<Item = (&'static str, Action)> {
     let names = [
         ("and bitand and2 and3", Action::Gate(Op::And)),
         ("or orr bitor or2 or3", Action::Gate(Op::Or)),
@@ -49,8 +57,7 @@ pub(super) fn plain(name: &str) -> Option<Action> {
     ];
     names
         .into_iter()
-        .find(|(names, _)| among(names, name))
-        .map(|(_, action)| action)
+        .flat_map(|(names, action)| names.split(' ').map(move |name| (name, action)))
 }
 
 pub(super) fn action(name: &str) -> Option<Action> {
@@ -322,6 +329,8 @@ impl<'a> Runner<'_, 'a> {
         {
             return Err(refuse(self));
         }
+        self.source
+            .spend(function.head.len() + function.body.len(), self.trace.line)?;
         let mut tokens = self.source.expand(&function.body, function)?;
         // The immediate is a parameter, which only a compiler can put in its place.
         if matches!(arguments[..], [_, _, _, Value::Number(_)])

@@ -189,6 +189,9 @@ impl<'r, 'a> Runner<'r, 'a> {
     pub fn apply(&mut self, op: Op, operands: Vec<Value>, imm: u8) -> Result<Value, Fault> {
         match (op, &operands[..]) {
             (Op::Not, &[Value::Number(a)]) if self.word_bits > 1 => return Ok(Value::Number(!a)),
+            (Op::Not, &[Value::Number(a @ -1..=1)]) => {
+                return Ok(Value::Number(i128::from(a == 0)));
+            }
             (Op::And, &[Value::Number(a), Value::Number(b)]) => return Ok(Value::Number(a & b)),
             (Op::Or, &[Value::Number(a), Value::Number(b)]) => return Ok(Value::Number(a | b)),
             (Op::Xor, &[Value::Number(a), Value::Number(b)]) => return Ok(Value::Number(a ^ b)),

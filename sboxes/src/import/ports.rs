@@ -47,6 +47,10 @@ pub(super) enum Outputs {
 }
 
 impl Code {
+    fn is_parameter(&self, place: &str) -> bool {
+        self.parameters.iter().any(|each| each.name == root(place))
+    }
+
     fn is_visible(&self, place: &str) -> bool {
         let root = root(place);
         let is_private = self.locals.contains(root)
@@ -176,8 +180,8 @@ impl Code {
         let choices = [
             hints.wires(true, &touched),
             Some(by_number(parameters)),
-            family(like, 1),
-            family(like, step.max(1)),
+            // Assembly counts in bytes.
+            family(like, if self.is_assembly { step.max(1) } else { 1 }),
             Some(["a", "b", "c", "d"].map(str::to_owned).to_vec()),
         ];
         choices.into_iter().flatten().find(|names| {
@@ -195,13 +199,11 @@ impl Code {
         hints: &Hints,
     ) -> Result<(Vec<String>, bool), Fault> {
         let needed = self.needed();
-        let is_parameter =
-            |place: &str| self.parameters.iter().any(|each| each.name == root(place));
         let is_unset = |place: &&&str| {
             place.contains(INNER)
                 || self.form != Form::Loose
                     && self.locals.contains(root(place))
-                    && !is_parameter(place)
+                    && !self.is_parameter(place)
         };
         let stated = given
             .map(|names| self.resolve(names))
@@ -281,13 +283,11 @@ impl Code {
 
     /// Sets of four places that go together: parameters in a row, or names that differ in a number.
     fn families(&self, places: &[&str]) -> Vec<Vec<String>> {
-        let is_parameter =
-            |place: &&str| self.parameters.iter().any(|each| each.name == root(place));
         let parameters = self.sorted(
             &places
                 .iter()
                 .copied()
-                .filter(is_parameter)
+                .filter(|place| self.is_parameter(place))
                 .collect::<Vec<_>>(),
         );
         let mut stems = BTreeMap::<(&str, bool), Vec<&str>>::new();
@@ -337,7 +337,12 @@ impl Code {
             .or(self.outputs.clone());
         let stated = stated.or_else(|| hints.wires(false, &places));
         let stated = stated.or_else(|| match self.form {
-            Form::Function if others.len() == BITS => Some(self.sorted(&others)),
+            Form::Function
+                if others.len() == BITS
+                    && (!is_in_place || others.iter().all(|place| self.is_parameter(place))) =>
+            {
+                Some(self.sorted(&others))
+            }
             Form::Function if others.is_empty() && places.len() == BITS => Some(inputs.to_vec()),
             _ => None,
         });

@@ -9,7 +9,7 @@ use crate::MAX_NESTING;
 use crate::read::lex::{Kind, Token, at, closing, split};
 
 /// The tokens that one macro or function may expand to.
-const UNIT_WORK: usize = 1 << 18;
+const UNIT_WORK: usize = 1 << 17;
 /// The most tokens in a function's head.
 const LONGEST_HEAD: usize = 200;
 
@@ -131,7 +131,7 @@ fn define<'a>(tokens: &[Token<'a>]) -> Option<Unit<'a>> {
     if !at(tokens, 1).is("(") || tokens[1].spaced {
         return Some(unit(&tokens[1..]));
     }
-    let close = closing(tokens, 1)?;
+    let close = closing(&tokens[..tokens.len().min(LONGEST_HEAD)], 1)?;
     Some(unit(&tokens[close + 1..]).with_head(&tokens[2..close]))
 }
 
@@ -180,8 +180,7 @@ fn function<'a>(tokens: &[Token<'a>], start: usize) -> Option<(Unit<'a>, usize)>
 }
 
 impl<'a> Source<'a> {
-    /// `size` is the number of tokens in the file, which sets its budget.
-    pub fn new(tokens: &[Token<'a>], size: usize) -> Self {
+    pub fn new(tokens: &[Token<'a>]) -> Self {
         let (mut units, mut code) = (Vec::new(), Vec::new());
         for part in tokens.split_inclusive(|token| token.kind == Kind::End) {
             let start = part.iter().position(|token| token.kind == Kind::Directive);
@@ -220,7 +219,7 @@ impl<'a> Source<'a> {
         for (index, unit) in units.iter().enumerate() {
             by_name.entry(unit.name.clone()).or_default().push(index);
         }
-        let work = Cell::new((4 * UNIT_WORK + 8 * size, UNIT_WORK));
+        let work = Cell::new((2 * UNIT_WORK, UNIT_WORK));
         Self {
             units,
             loose,
@@ -229,18 +228,15 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Starts the budget of another unit.
-    pub fn begin_unit(&self) {
-        self.work.set((self.work.get().0, UNIT_WORK));
+    /// Starts the budget of a unit, which adds a share of its own to the file's.
+    pub fn begin_unit(&self, unit: &Unit) {
+        self.work
+            .set((self.work.get().0 + 16 * (unit.body.len() + 1), UNIT_WORK));
     }
 
-    /// A number that no other call of a function has.
+    /// A number that no other call in this unit has.
     pub fn ticket(&self) -> usize {
-        self.work.get().0
-    }
-
-    pub fn is_spent(&self) -> bool {
-        self.work.get().0 == 0
+        self.work.get().1
     }
 
     /// Keeps the time for a file in proportion to its size, whatever its macros and calls do.
@@ -252,7 +248,7 @@ impl<'a> Source<'a> {
             true => Ok(()),
             false => Err(Fault {
                 line,
-                cause: format!("it expands past the limit of {UNIT_WORK} tokens"),
+                cause: "its macros and calls expand past the limit".to_owned(),
             }),
         }
     }

@@ -58,7 +58,7 @@ fn run(
         line: unit.line,
         cause: cause.to_owned(),
     };
-    source.begin_unit();
+    source.begin_unit(unit);
     if !unit.is_closed {
         return Err(fault("its body is never closed"));
     }
@@ -107,14 +107,11 @@ pub(super) fn each(text: &str, visit: &mut Visit) -> Result<(), ImportError> {
         .map(|&(line, text)| (line, text.to_owned()))
         .collect();
     let is_verilog = verilog::is_verilog(&lexed.tokens);
-    let source = Source::new(
-        if is_verilog {
-            &lexed.tokens[..0]
-        } else {
-            &lexed.tokens
-        },
-        lexed.tokens.len(),
-    );
+    let source = Source::new(if is_verilog {
+        &lexed.tokens[..0]
+    } else {
+        &lexed.tokens
+    });
     let syntax = Syntax::of(&lexed.tokens);
     let loose = match is_verilog {
         true => verilog::units(&lexed.tokens),
@@ -146,13 +143,6 @@ pub(super) fn each(text: &str, visit: &mut Visit) -> Result<(), ImportError> {
             line < next && (line <= last || next == u32::MAX && unit.form == Form::Loose)
         }));
         let codes = run(&source, unit, syntax, &modules);
-        if source.is_spent() {
-            let cause = "the file's macros and calls expand past the limit".to_owned();
-            return Err(ImportError::Code {
-                place: crate::read::place(&unit.name, unit.line),
-                cause,
-            });
-        }
         let is_likely = looks_like_sbox(&unit.body)
             && (unit.form != Form::Loose
                 || source.units.is_empty()

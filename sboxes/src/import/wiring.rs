@@ -163,10 +163,23 @@ impl<'w> Wiring<'w> {
                 let order = tables
                     .iter()
                     .find_map(|wanted| candidates(outputs).holding(wanted.outputs()));
-                if let Some(order) = order.filter(|_| !tables.contains(&table(outputs))) {
+                let is_unknown = tables.is_empty() && table(outputs).identify().is_none();
+                let known = || {
+                    candidates(outputs)
+                        .known()
+                        .pop()
+                        .filter(|_| is_unknown)
+                        .map(|(_, order)| order)
+                };
+                if let Some(order) = order
+                    .or_else(known)
+                    .filter(|_| !tables.contains(&table(outputs)))
+                {
                     remarks.push(format!(
                         "it would compute {} with --wires-out {}",
-                        table(&order),
+                        table(&order)
+                            .identify()
+                            .unwrap_or_else(|| table(&order).to_string()),
                         order.join(",")
                     ));
                 }

@@ -219,7 +219,7 @@ impl Draft {
                     .step_by(2)
                     .filter(|&&digit| digit == 0)
                     .count();
-                digits.len().abs_diff(ROWS) <= 4
+                digits.len().abs_diff(ROWS) <= 2
                     || digits.len().abs_diff(2 * ROWS) <= 4 && small >= 4
             }
             entries => {

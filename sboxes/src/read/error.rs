@@ -58,6 +58,8 @@ pub enum ReadError {
         "the columns are not all permutations, so may be single bits; keep one column of values"
     )]
     Columns,
+    #[error("{0} may be the inputs or a table; label it `input`, or give it another name")]
+    MaybeInputs(String),
     #[error("the list is changed by the {0:?} beside it; give the final table")]
     Computed(String),
     #[error("the list has an empty entry at index {0}")]

@@ -108,6 +108,16 @@ fn names_inputs(label: &str) -> bool {
     first.is_some_and(|word| among("x i in input inputs index idx", word))
 }
 
+/// Shuffled numbers named `x`, beside others named `y`, may as well be two tables.
+fn doubt(index_label: &str, draft: &Draft) -> Option<ReadError> {
+    let is_shuffled = draft
+        .inputs
+        .as_ref()
+        .is_some_and(|inputs| are_permutation(inputs) && !count_up(inputs));
+    let is_doubtful = is_shuffled && index_label.len() == 1 && !draft.label.contains(['(', '[']);
+    is_doubtful.then(|| ReadError::MaybeInputs(index_label.to_owned()))
+}
+
 fn stem(label: &str) -> &str {
     label.trim_end_matches(|c: char| c.is_ascii_digit())
 }
@@ -213,6 +223,7 @@ fn under_index(rows: &[Row]) -> Option<Vec<Draft>> {
                 .get_or_insert_default()
                 .extend_from_slice(&index.cells);
             draft.entries.append(&mut row.cells);
+            draft.fault = draft.fault.take().or(doubt(&index.label, draft));
         }
         if drafts[unfinished.start].entries.len() >= ROWS {
             unfinished = 0..0;
@@ -242,10 +253,17 @@ fn in_columns(rows: &[Row], header: &[String]) -> Option<Vec<Draft>> {
             ""
         }
     };
-    let indexed = |k: usize, inputs: Vec<String>, entries| Draft {
-        inputs: Some(inputs),
-        layout: " beside an index column",
-        ..Draft::new(title(k), line, entries)
+    let indexed = |k: usize, inputs: Vec<String>, entries| {
+        let draft = Draft {
+            inputs: Some(inputs),
+            layout: " beside an index column",
+            ..Draft::new(title(k), line, entries)
+        };
+        let index_label = (0..width).map(title).find(|title| names_inputs(title));
+        Draft {
+            fault: doubt(index_label.unwrap_or_default(), &draft),
+            ..draft
+        }
     };
     let every_other = |from: usize| {
         columns

@@ -24,10 +24,27 @@ pub(crate) struct Token<'a> {
     pub spaced: bool,
 }
 
-/// Whether `word` is one of `words`, which have spaces between them, in any letter case.
+/// Whether `word` is one of `words`, which are in lower case with spaces between them.
+/// `word` may be in any case.
 pub(crate) fn among(words: &str, word: &str) -> bool {
-    let mut each = words.as_bytes().split(|&byte| byte == b' ');
-    each.any(|each| each.eq_ignore_ascii_case(word.as_bytes()))
+    let (words, word) = (words.as_bytes(), word.as_bytes());
+    let Some(first) = word.first().map(u8::to_ascii_lowercase) else {
+        return false;
+    };
+    // This is most of the time that reading takes, and nearly every call fails on the first byte.
+    let mut start = 0;
+    while start + word.len() <= words.len() {
+        let end = start + word.len();
+        if words[start] == first
+            && (start == 0 || words[start - 1] == b' ')
+            && (end == words.len() || words[end] == b' ')
+            && words[start..end].eq_ignore_ascii_case(word)
+        {
+            return !word.contains(&b' ');
+        }
+        start += 1;
+    }
+    false
 }
 
 impl Token<'_> {

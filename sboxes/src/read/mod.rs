@@ -26,7 +26,7 @@ use crate::{ROWS, Sbox, names};
 /// The longest text that is taken for a name.
 const LONGEST_NAME: usize = 64;
 /// The longest text that is searched for tables or circuits.
-pub const MAX_TEXT_BYTES: usize = 4 << 20;
+pub const MAX_TEXT_BYTES: usize = 1 << 20;
 /// How deep brackets, operators, macros and calls may nest.
 pub const MAX_NESTING: usize = 64;
 
@@ -355,7 +355,10 @@ fn drafts(tokens: &[Token], format: Option<Format>) -> Result<Vec<(Draft, bool)>
     for (index, token) in tokens.iter().enumerate() {
         // Beside an array, this is how a program prints hex.
         let is_alphabet = is_code && token.text.eq_ignore_ascii_case("0123456789abcdef");
-        if !taken[index] && is_whole(token.text) && !is_alphabet {
+        let is_decimal = is_code
+            && token.kind == Kind::Number
+            && token.text.bytes().all(|byte| byte.is_ascii_digit());
+        if !taken[index] && is_whole(token.text) && !is_alphabet && !is_decimal {
             let mut draft = Draft::new(
                 &label_of_word(tokens, index),
                 token.line,
