@@ -148,7 +148,7 @@ fn a_text_past_a_limit_is_refused() {
     }
 }
 
-/// Prints the figures of docs/input.md: `cargo test --release -p gatesmith-sboxes --test hostile -- --ignored --nocapture`.
+/// Prints the figures of docs/input.md: `cargo test -p gatesmith-sboxes --test hostile -- --ignored --nocapture`.
 #[test]
 #[ignore = "a measurement"]
 fn reading_time() {
@@ -218,6 +218,9 @@ fn reading_time() {
         ))
         .unwrap()
     });
+    for piece in pieces.into_iter().chain(samples.iter().map(String::as_str)) {
+        let [small, large] = [MAX_TEXT_BYTES / 8, MAX_TEXT_BYTES]
+            .map(|bytes| time(&piece.repeat(bytes / piece.len())));
         let ratio = large.as_secs_f64() / small.as_secs_f64();
         println!(
             "{large:>9.1?}, {ratio:4.1} times that of an eighth: {:?}",

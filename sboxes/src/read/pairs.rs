@@ -61,8 +61,7 @@ fn pair<'a>(tokens: &[Token<'a>], start: usize) -> Option<Pair<'a>> {
         }
     }
     let (output, after) = (token(next), token(next + 1));
-    let ends = after.line != output.line && after.kind != Kind::Sign
-        || after.line != output.line && after.nesting() > 0
+    let ends = after.line != output.line && (after.kind != Kind::Sign || after.nesting() > 0)
         || after.is(", ; } ) ] | .")
         || is_value(after) && token(next + 2).is(ARROWS);
     let falls_through = token(start).is("case")
