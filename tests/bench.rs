@@ -1,70 +1,15 @@
 //! `gatesmith bench`, as a user runs it. No test depends on how fast anything is, beyond what is physically possible.
 
+mod bench_support;
 mod emit_support;
 
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
+use bench_support::{copy_package, distinct, gatesmith, report, set, with_compiler};
 use emit_support::{Scratch, outside};
 use serde_json::{Value, json};
-
-const PACKAGE: [(&str, &str); 4] = [
-    ("AES.H", include_str!("bench_support/package/AES.H")),
-    ("API.C", include_str!("bench_support/package/API.C")),
-    ("CORE.C", include_str!("bench_support/package/CORE.C")),
-    ("KAT.C", include_str!("bench_support/package/KAT.C")),
-];
-
-fn with_compiler() -> Option<Scratch> {
-    outside::tool("gcc").map(|_| Scratch::new())
-}
-
-/// Copies the package, with DOS's line ends and with each change made wherever it applies.
-fn copy_package(scratch: &Scratch, folder: &str, changes: &[(&str, &str)]) {
-    std::fs::create_dir_all(scratch.path(folder)).unwrap();
-    assert!(
-        changes
-            .iter()
-            .all(|(old, _)| PACKAGE.iter().any(|(_, text)| text.contains(old)))
-    );
-    for (name, text) in PACKAGE {
-        let text = changes
-            .iter()
-            .fold(text.to_owned(), |text, (old, new)| text.replace(old, new));
-        scratch.write(
-            &format!("{folder}/{name}"),
-            &(text.replace('\n', "\r\n") + "\x1a"),
-        );
-    }
-}
-
-fn report(scratch: &Scratch, arguments: &str) -> Value {
-    serde_json::from_str(&scratch.run(&format!("bench --json {arguments}"))).unwrap()
-}
-
-/// The different values that the items of a list have for some fields.
-fn distinct(list: &Value, fields: &[&str]) -> BTreeSet<String> {
-    let text = |value: &Value| value.as_str().map_or(value.to_string(), String::from);
-    let line = |item: &Value| {
-        fields
-            .iter()
-            .map(|&field| text(&item[field]))
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    list.as_array().unwrap().iter().map(line).collect()
-}
-
-fn set<const N: usize>(items: [&str; N]) -> BTreeSet<String> {
-    items.map(String::from).into()
-}
-
-fn gatesmith(scratch: &Scratch) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_gatesmith"));
-    command.current_dir(scratch.path(".")).env_remove("CC");
-    command
-}
 
 #[test]
 fn a_quick_run_times_all_five_and_its_page_works_in_chromium() {

@@ -106,7 +106,7 @@ impl Contest<'_> {
         }
         let calibrations: Vec<_> = contestants
             .iter()
-            .flat_map(|contestant| contestant.calibrations.clone())
+            .flat_map(Contestant::calibrations)
             .collect();
         let setting = Setting {
             version: env!("CARGO_PKG_VERSION"),

@@ -19,17 +19,22 @@ pub(crate) struct Contestant {
     pub design: Design,
     worker: Worker,
     records: Vec<Record>,
-    /// Every calibration, in ticks for each core cycle.
-    pub calibrations: Vec<f64>,
     /// The fewest blocks in a call that is left out because it would take too long.
     pub too_slow_for: Option<usize>,
 }
 
-/// The time of one call, by pass and then by sample.
+/// A job, and what each pass made of it.
 struct Record {
     job: Job,
-    ticks: Vec<Vec<f64>>,
-    cycles: Vec<Vec<f64>>,
+    batches: Vec<Batch>,
+}
+
+/// One reply to `time`. Times are those of one call.
+struct Batch {
+    ticks_per_cycle: f64,
+    /// The time of the null function, or just of reading the counter.
+    baseline: f64,
+    samples: Vec<f64>,
 }
 
 /// What every contestant is admitted to.
@@ -101,8 +106,7 @@ impl Rules<'_> {
             };
             let record = |&job| Record {
                 job,
-                ticks: Vec::new(),
-                cycles: Vec::new(),
+                batches: Vec::new(),
             };
             Some(Ok(Contestant {
                 identity: Identity {
@@ -124,7 +128,6 @@ impl Rules<'_> {
                     .filter(|job| can_do(listed, job) && job.measure.blocks() <= longest)
                     .map(record)
                     .collect(),
-                calibrations: Vec::new(),
                 too_slow_for: self
                     .jobs
                     .iter()
@@ -163,18 +166,45 @@ impl Rules<'_> {
 /// A submission's reference code can be hundreds of times slower than its optimised code, and would take all day.
 fn longest_call(worker: &Worker) -> Result<usize> {
     let reply = worker.ask(&["time encrypt 128 1 1 processor empty 10 100000".into()])?;
-    let (_, nanoseconds) = read_samples(&reply[0])?;
+    let nanoseconds = net(&[Batch::read(&reply[0])?], false).concat();
     Ok((LONGEST_CALL_NS / Statistic::Minimum.of(&nanoseconds)).max(1.0) as usize)
 }
 
-/// From a reply to `time`: the ticks in a core cycle, and the time of one call in each sample.
-fn read_samples(reply: &str) -> Result<(f64, Vec<f64>)> {
-    let numbers: Result<Vec<f64>, _> = reply.split(' ').map(str::parse).collect();
-    let Ok([ticks_per_cycle, repeats, baseline, samples @ ..]) = numbers.as_deref() else {
-        bail!("its reply is garbled");
+impl Batch {
+    fn read(reply: &str) -> Result<Batch> {
+        let numbers: Result<Vec<f64>, _> = reply.split(' ').map(str::parse).collect();
+        let Ok(&[ticks_per_cycle, repeats, baseline, ref samples @ ..]) = numbers.as_deref() else {
+            bail!("its reply is garbled");
+        };
+        Ok(Batch {
+            ticks_per_cycle,
+            baseline: baseline / repeats,
+            samples: samples.iter().map(|sample| sample / repeats).collect(),
+        })
+    }
+}
+
+/// Each batch's samples, less the least of all baselines. A batch's own may have been disturbed, which would flatter it.
+fn net(batches: &[Batch], in_cycles: bool) -> Vec<Vec<f64>> {
+    let unit = |batch: &Batch| {
+        if in_cycles {
+            batch.ticks_per_cycle
+        } else {
+            1.0
+        }
     };
-    let call = |sample: &f64| (sample - baseline).max(1.0) / repeats;
-    Ok((*ticks_per_cycle, samples.iter().map(call).collect()))
+    let baseline = batches
+        .iter()
+        .map(|batch| batch.baseline / unit(batch))
+        .fold(f64::INFINITY, f64::min);
+    let samples = |batch: &Batch| {
+        batch
+            .samples
+            .iter()
+            .map(|sample| (sample / unit(batch) - baseline).max(0.01))
+            .collect()
+    };
+    batches.iter().map(samples).collect()
 }
 
 fn can_do(listed: &Listed, job: &Job) -> bool {
@@ -195,38 +225,53 @@ impl Contestant {
             .collect();
         let commands: Vec<_> = records.iter().map(|record| record.job.command()).collect();
         for (record, reply) in records.into_iter().zip(self.worker.ask(&commands)?) {
-            let (ticks_per_cycle, ticks) = read_samples(&reply)?;
-            record
-                .cycles
-                .push(ticks.iter().map(|ticks| ticks / ticks_per_cycle).collect());
-            record.ticks.push(ticks);
-            self.calibrations.push(ticks_per_cycle);
+            record.batches.push(Batch::read(&reply)?);
         }
         Ok(())
     }
 
-    /// A row for each job that has had enough passes.
-    pub fn rows(&self) -> impl Iterator<Item = Row> {
+    /// Every calibration, in ticks for each core cycle.
+    pub fn calibrations(&self) -> impl Iterator<Item = f64> {
         self.records
             .iter()
-            .filter_map(|Record { job, ticks, cycles }| {
-                let (measure, statistic) = (job.measure, job.measure.method.statistic());
-                let time = statistic.estimate(if measure.is_rate() { ticks } else { cycles })?;
-                let [value, one_end, other_end] =
-                    [time.value, time.low, time.high].map(|time| measure.value(time));
-                let ticks = ticks.concat();
-                Some(Row {
-                    identity: self.identity.clone(),
-                    measure,
-                    key_bits: job.key_bits,
-                    value,
-                    unit: measure.unit(),
-                    low: one_end.min(other_end),
-                    high: one_end.max(other_end),
-                    spread: (one_end - other_end).abs() / value,
-                    samples: ticks.len(),
-                    ticks: (!measure.is_rate()).then(|| measure.value(statistic.of(&ticks))),
-                })
+            .flat_map(|record| &record.batches)
+            .map(|batch| batch.ticks_per_cycle)
+    }
+
+    /// A row for each job that has had enough passes.
+    pub fn rows(&self) -> impl Iterator<Item = Row> {
+        self.records.iter().filter_map(|Record { job, batches }| {
+            let (measure, statistic) = (job.measure, job.measure.method.statistic());
+            let time = statistic.estimate(&net(batches, !measure.is_rate()))?;
+            let [value, one_end, other_end] =
+                [time.value, time.low, time.high].map(|time| measure.value(time));
+            let ticks = net(batches, false).concat();
+            Some(Row {
+                identity: self.identity.clone(),
+                measure,
+                key_bits: job.key_bits,
+                value,
+                unit: measure.unit(),
+                low: one_end.min(other_end),
+                high: one_end.max(other_end),
+                spread: (one_end - other_end).abs() / value,
+                samples: ticks.len(),
+                ticks: (!measure.is_rate()).then(|| measure.value(statistic.of(&ticks))),
             })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn samples_become_core_cycles_less_the_least_baseline() {
+        // The second ran at twice the clock, and its baseline was disturbed.
+        let batches = ["1.0 2 20 220 420", "0.5 2 50 110"].map(|reply| Batch::read(reply).unwrap());
+        assert_eq!(net(&batches, true), [vec![100.0, 200.0], vec![100.0]]);
+        assert_eq!(net(&batches, false), [vec![100.0, 200.0], vec![45.0]]);
+        assert!(Batch::read("1.0 two").is_err());
     }
 }

@@ -184,10 +184,10 @@ impl Job {
             samples,
             microseconds,
         } = *self;
-        let clock = if measure.is_rate() {
-            "processor"
-        } else {
-            "counter"
+        let clock = match measure.method {
+            Method::Nist => "undisturbed",
+            Method::NistTiming => "processor",
+            Method::AokiLipmaa | Method::Gladman => "counter",
         };
         let subtracts_null =
             measure.method == Method::AokiLipmaa && measure.operation != Operation::EncryptChained;

@@ -6,7 +6,7 @@
  *   apply encrypt|decrypt TIMES KEY TEXT       the text after so many passes, in hex
  *   chain KEY BLOCK                            encrypts the block CHAIN times, and prints the first and the last result
  *   agree BLOCKS                               whether one call on so many blocks agrees with that chain
- *   time OPERATION BITS BLOCKS REPEATS CLOCK BASELINE SAMPLES MICROSECONDS
+ *   time OPERATION BITS BLOCKS REPEATS counter|undisturbed|processor empty|null SAMPLES MICROSECONDS
  *                                              the ticks in a core cycle, the repeats in a sample, the baseline,
  *                                              then each sample
  */
@@ -29,7 +29,6 @@
 /* A sample shorter than this, in ticks, cannot hold another process's turn. */
 #define TURN_TICKS 20000
 #define LONG_SAMPLE_TICKS 100000
-#define ATTEMPTS 2
 
 static const struct contestant *self;
 static char **words;
@@ -209,20 +208,15 @@ static long switches(void)
 }
 
 /* NIST turned interrupts off. The nearest that a process can do is to take a sample again if it lost the processor.
- * On a busy machine a long sample always does, and then only the share of the time that the process had is counted.
+ * On a busy machine a long sample always does, so of the second try only the share that the process had is counted.
  */
 static uint64_t undisturbed_sample(const struct job *job, long *seen)
 {
-    uint64_t time, own, wall;
-    int attempt;
+    uint64_t time = sample(job), own, wall;
+    long before = *seen;
 
-    for (attempt = 0; attempt < ATTEMPTS; attempt++) {
-        long before = *seen;
-
-        time = sample(job);
-        if (job->processor_time || time < TURN_TICKS || (*seen = switches()) == before)
-            return time;
-    }
+    if (time < TURN_TICKS || (*seen = switches()) == before)
+        return time;
     own = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
     wall = nanoseconds(CLOCK_MONOTONIC);
     time = sample(job);
@@ -278,7 +272,7 @@ static uint64_t baseline(struct job job, int with_null_function)
 static void time_job(void)
 {
     static uint64_t samples[MAX_SAMPLES];
-    const char *operation = word();
+    const char *operation = word(), *clock;
     struct calibration speed = {UINT64_MAX, UINT64_MAX};
     struct job job;
     unsigned long wanted, taken = 0, i;
@@ -293,7 +287,8 @@ static void time_job(void)
     job.blocks = number(MAX_BLOCKS);
     job.process = job.blocks == 0 ? NULL : job.direction == ENCRYPTION ? self->encrypt : self->decrypt;
     job.repeats = number(1000000);
-    job.processor_time = !strcmp(word(), "processor");
+    clock = word();
+    job.processor_time = !strcmp(clock, "processor");
     with_null_function = !strcmp(word(), "null");
     wanted = number(MAX_SAMPLES);
     budget = 1000 * (uint64_t)number(60000000);
@@ -305,7 +300,7 @@ static void time_job(void)
     deadline = nanoseconds(CLOCK_MONOTONIC) + budget;
     seen = switches();
     do {
-        samples[taken] = undisturbed_sample(&job, &seen);
+        samples[taken] = strcmp(clock, "undisturbed") ? sample(&job) : undisturbed_sample(&job, &seen);
         /* The core's clock can change within a millisecond. A minimum would seize on a burst that went unseen. */
         if (samples[taken] > LONG_SAMPLE_TICKS)
             calibrate(&speed, 1);
