@@ -107,6 +107,7 @@ impl Method {
             (Method::AokiLipmaa, false) => (10, 100_000),
             (Method::Gladman, false) => (10, 1000),
             (Method::AokiLipmaa, true) => (10, 2500),
+            (Method::Nist, true) => (100, 300),
             (_, true) => (10, 300),
         };
         let both = |blocks| [(Encrypt, blocks, 1), (Decrypt, blocks, 1)];
