@@ -1,55 +1,11 @@
 //! Our own circuits, written in the styles of other people's code.
 
+mod code;
+
+use code::{circuit, import, in_place, serpent};
 use gatesmith_sboxes::{
-    BITS, Catalogue, Cost, ImportOptions, Imported, Listing, Op, Problem, Sbox, Step, Verified,
-    import_circuits, read_sboxes,
+    BITS, ImportOptions, Listing, Op, Problem, Sbox, Step, Verified, import_circuits,
 };
-
-fn serpent() -> Vec<Verified> {
-    let best = |sbox| {
-        Catalogue::shipped()
-            .look_up(&Problem::new(sbox))
-            .circuit
-            .unwrap()
-    };
-    read_sboxes("serpent")
-        .unwrap()
-        .into_iter()
-        .map(|table| best(table.sbox))
-        .collect()
-}
-
-/// The circuit as two-operand code, with a copy wherever both operands are still needed.
-fn in_place(verified: &Verified) -> Listing {
-    let circuit = verified.circuit();
-    let (mut held, mut steps): (Vec<usize>, _) = ((0..BITS).collect(), Vec::new());
-    let find = |held: &[usize], signal| held.iter().position(|&each| each == signal).unwrap();
-    for (k, gate) in circuit.gates.iter().enumerate() {
-        let is_dead = |signal: &usize| {
-            !circuit.outputs.contains(signal)
-                && !circuit.gates[k + 1..]
-                    .iter()
-                    .any(|later| later.operands().contains(signal))
-        };
-        let (mut a, mut b) = (gate.operands()[0], *gate.operands().last().unwrap());
-        if is_dead(&b) {
-            (a, b) = (b, a);
-        }
-        let mut dst = find(&held, a);
-        if !is_dead(&a) {
-            let free = held.iter().position(is_dead).unwrap_or(held.len());
-            held.resize(held.len().max(free + 1), 0);
-            steps.push(Step::copy(free, dst));
-            dst = free;
-        }
-        steps.push(Step::gate(gate.op(), dst, find(&held, b)));
-        held[dst] = BITS + k;
-    }
-    Listing {
-        steps,
-        output_registers: circuit.outputs.map(|signal| find(&held, signal)),
-    }
-}
 
 fn sign(op: Op) -> &'static str {
     ["&", "|", "^"][op as usize]
@@ -103,16 +59,6 @@ fn assignments(
         }
     });
     gates.collect::<Vec<_>>().join(separator)
-}
-
-fn import(text: &str, tables: &[Sbox]) -> Result<Imported, String> {
-    let mut options = ImportOptions::default();
-    options.tables = tables.to_vec();
-    import_circuits(text, &options).map_err(|error| error.to_string())
-}
-
-fn circuit(imported: &Imported, index: usize) -> &Verified {
-    imported.circuits[index].result.circuit.as_ref().unwrap()
 }
 
 /// What a cipher's file has besides its S-boxes.
@@ -447,74 +393,4 @@ fn a_broken_box_among_good_ones_is_reported() {
         ),
         (1, "line 2 (BAD): '+' in C is not a bitwise operation")
     );
-}
-
-#[test]
-fn a_circuit_is_rewritten_for_each_gate_set() {
-    let fewest = |given: &Verified, gates: &str| {
-        let mut problem = Problem::new(given.sbox());
-        problem.gates = gates.parse().unwrap();
-        let versions = problem.rewrite(given).into_iter();
-        versions
-            .map(|version| {
-                problem
-                    .verify(version.circuit().clone())
-                    .unwrap()
-                    .gate_count()
-            })
-            .min()
-    };
-    let sample = |text| circuit(&import(text, &[]).unwrap(), 0).clone();
-    let words = sample(include_str!("samples/circuits/03-words.txt"));
-    // One of its six NOTs is written twice.
-    assert_eq!(
-        [
-            fewest(&words, "and,or,xor,not"),
-            fewest(&words, "and,or,xor,not,andn"),
-            fewest(&words, "thumb2")
-        ],
-        [Some(21), Some(17), Some(16)]
-    );
-    assert!(fewest(&words, "lut3").unwrap() <= 12);
-    assert_eq!(
-        fewest(
-            &sample(include_str!("samples/circuits/06-assigns.v")),
-            "xor,not,nor"
-        ),
-        Some(10)
-    );
-    assert_eq!(
-        fewest(
-            &sample(include_str!("samples/circuits/09-thumb2.s")),
-            "and,or,xor,not"
-        )
-        .map(|gates| gates <= 17),
-        Some(true)
-    );
-    let ternary = sample(include_str!("samples/circuits/08-ternary.c"));
-    for gates in ["and,or,xor,not", "nand", "and,xor", "andn,xnor", "lut3"] {
-        assert!(
-            fewest(&ternary, gates).is_some() && fewest(&words, gates).is_some(),
-            "{gates}"
-        );
-    }
-    assert_eq!(fewest(&words, "xor,not"), None);
-}
-
-#[test]
-fn a_listing_gets_the_copies_that_pinned_outputs_need() {
-    for given in serpent() {
-        let listing = in_place(&given);
-        let mut problem = Problem::new(given.sbox());
-        let given = problem.verify(listing.circuit().unwrap()).unwrap();
-        (problem.cost, problem.registers, problem.pinned) = (
-            Cost::Instructions,
-            Some(listing.registers()),
-            Some([0, 1, 2, 3]),
-        );
-        let pinned = problem
-            .verify(problem.rewrite(&given)[0].circuit().clone())
-            .unwrap();
-        assert!(pinned.instructions().unwrap() as usize <= listing.steps.len() + 6);
-    }
 }

@@ -170,6 +170,10 @@ fn one_table_in_many_forms() {
         }),
         p(" ", &|_, y| format!("{y:03}")),
         format!("S-box 1: {decimal}."),
+        format!("x {index} S[x] {hex}"),
+        format!("Table 5 S-box {hex}"),
+        hex.replace(' ', "-"),
+        hex.replace(' ', " : "),
         format!(
             "\\begin{{table}}[h]\\caption{{Box 2 of 8}}\\label{{t:1}}\n\\begin{{tabular}}{{|c||*{{16}}{{c|}}}} % 16 columns\n$x$ & {} \\\\[2pt] \\cline{{1-17}}\n$\\sigma_1(x)$\n& {}\n\\end{{tabular}}\\end{{table}}",
             p(" & ", &|x, _| format!("${x}$")),
@@ -331,6 +335,14 @@ fn what_has_two_readings_or_a_fault_is_refused() {
         (
             format!("X: {present}\nY: {gift}"),
             "may be the inputs or a table",
+        ),
+        (
+            format!("x,S(x)\n{}", each(PRESENT, "\n", |x, _| format!("{x},"))),
+            "no table found",
+        ),
+        (
+            each(PRESENT, "\n", |x, y| format!("{x},{y}")).replace(",14", ",NaN"),
+            "line 10: \"NaN\" is not a number",
         ),
         (format!("/* {present}"), "never closed"),
     ]);

@@ -129,6 +129,12 @@ impl Operand {
                     .concat(),
             ));
         }
+        // GCC's Intel syntax has `4[rdi]`.
+        if let Some((offset, base)) = text.strip_suffix(']').and_then(|text| text.split_once('['))
+            && !offset.is_empty()
+        {
+            return Some(Self::Memory(name(base)?, number(offset)?, false));
+        }
         if let Some(address) = text.strip_prefix('[') {
             let inside = address.trim_end_matches('!').strip_suffix(']')?;
             let (base, offset) =

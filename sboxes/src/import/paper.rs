@@ -225,3 +225,31 @@ pub(super) fn meanings_of_plus(unit: &Unit) -> Result<Vec<Op>, &'static str> {
         .filter(|(_, signs)| !has(signs));
     Ok(free.filter(|_| has("+ +=")).map(|(op, _)| op).collect())
 }
+
+/// The text without the line numbers that a printed program has in its margin.
+pub(super) fn without_line_numbers(text: &str) -> Option<String> {
+    let number = |field: &str| field.trim_end_matches([':', '.']).parse::<u32>().ok();
+    let (mut stripped, mut last, mut unnumbered) = (String::new(), None, 0);
+    for line in text.lines().map(str::trim) {
+        let (first, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        // Steps in two columns need their numbers, to be put in order.
+        let has_second = rest
+            .split_whitespace()
+            .rev()
+            .skip(1)
+            .any(|field| number(field).is_some());
+        match number(first) {
+            Some(own) if last.is_none_or(|last| last < own) && !has_second => {
+                last = Some(own);
+                stripped += rest;
+            }
+            Some(_) => return None,
+            None => {
+                unnumbered += usize::from(!line.is_empty());
+                stripped += line;
+            }
+        }
+        stripped.push('\n');
+    }
+    (last.is_some() && unnumbered <= 2).then_some(stripped)
+}

@@ -13,7 +13,7 @@ use crate::read::lex::{Kind, Token, closing};
 pub(super) const ASSIGNS: &str = "= := <- ← ⟵ ≔";
 
 /// The width of the widest type that the code names.
-pub(super) fn word_bits(unit: &Unit) -> u32 {
+fn word_bits(unit: &Unit) -> Option<u32> {
     let bits = |token: &Token| {
         let name = token.text.to_ascii_lowercase();
         let digits = ["uint", "int", "word", "u"]
@@ -24,12 +24,7 @@ pub(super) fn word_bits(unit: &Unit) -> u32 {
             .filter(|bits| [8, 16, 32, 64].contains(bits));
         bits.or(token.is("bool boolean _bool").then_some(1))
     };
-    unit.head
-        .iter()
-        .chain(&unit.body)
-        .filter_map(bits)
-        .max()
-        .unwrap_or(8)
+    unit.head.iter().chain(&unit.body).filter_map(bits).max()
 }
 
 /// The variable that a place belongs to.
@@ -82,7 +77,18 @@ impl Runner<'_, '_> {
     /// Takes in what the unit's head declares.
     pub fn enter(&mut self, unit: &Unit) {
         if unit.dialect != Dialect::Paper {
-            self.word_bits = word_bits(unit);
+            let flips = |pair: &[Token]| {
+                pair[0].is("^ ^=") && pair[1].text == "1" || pair[0].text == "1" && pair[1].is("^")
+            };
+            self.word_bits = word_bits(unit).unwrap_or_else(|| {
+                if unit.form != Form::Loose || !unit.body.windows(2).any(flips) {
+                    return 8;
+                }
+                self.trace.remarks.insert(
+                    "XOR with 1 is taken for NOT, which it is only on single bits".to_owned(),
+                );
+                1
+            });
         }
         for parameter in unit.parameters() {
             self.scopes[0].insert(parameter.name.clone());

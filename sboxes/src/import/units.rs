@@ -100,7 +100,8 @@ pub(super) fn each(text: &str, visit: &mut Visit) -> Result<(), ImportError> {
         attempts.into_iter().for_each(|attempt| visit(attempt, &[]));
         return Ok(());
     }
-    let lexed = lex(text)?;
+    let stripped = paper::without_line_numbers(text);
+    let lexed = lex(stripped.as_deref().unwrap_or(text))?;
     let mut comments: Vec<(u32, String)> = lexed
         .comments
         .iter()

@@ -6,99 +6,13 @@
 use super::ReadError;
 use super::draft::{Draft, plane};
 use super::error::excerpt;
-use super::lex::{Token, among, lines, spelled};
-use super::number::{are_permutation, count_up, is_number, values};
+use super::lex::{Token, among, lines};
+use super::number::{Number, are_permutation, count_up, values};
+use super::row::{Line, Row, classify};
 use crate::ROWS;
 
-const SEPARATORS: &str = ", ; | || &";
-/// With fewer numbers, a line that has words too is a caption.
+/// Fewer rows are not columns.
 const FEWEST: usize = 4;
-
-#[derive(Clone)]
-struct Row {
-    line: u32,
-    label: String,
-    cells: Vec<String>,
-    /// The cells that have an empty one before them.
-    gaps: Vec<usize>,
-}
-
-enum Line {
-    Rule,
-    Caption(Vec<String>),
-    Row(Row),
-}
-
-/// The cells of a line, and those that have an empty one before them.
-fn cells(tokens: &[Token]) -> (Vec<String>, Vec<usize>) {
-    let (mut cells, mut gaps) = (Vec::<String>::new(), Vec::new());
-    let mut separators = 0;
-    for (index, token) in tokens.iter().enumerate() {
-        if token.is(SEPARATORS) {
-            separators += 1;
-            continue;
-        }
-        let ends_sentence = token.is(".") && index + 1 == tokens.len();
-        if token.is("* `") || ends_sentence {
-            continue;
-        }
-        let joins = index > 0 && !token.spaced && !tokens[index - 1].is("* `");
-        match cells.last_mut() {
-            Some(cell) if separators == 0 && joins => *cell += token.text,
-            _ => {
-                if separators > 1 && cells.last().is_some_and(|cell| is_number(cell)) {
-                    gaps.push(cells.len());
-                }
-                cells.push(token.text.to_owned());
-            }
-        }
-        separators = 0;
-    }
-    (cells, gaps)
-}
-
-fn classify(tokens: &[Token]) -> Line {
-    if !tokens
-        .iter()
-        .any(|token| token.text.contains(char::is_alphanumeric))
-    {
-        return Line::Rule;
-    }
-    let colon = tokens.iter().rposition(|token| token.is(": = :="));
-    let head = spelled(&tokens[..colon.unwrap_or(0)]);
-    let (mut cells, mut gaps) = cells(&tokens[colon.map_or(0, |colon| colon + 1)..]);
-    let is_word = |cell: &&String| {
-        !is_number(cell)
-            && plane(cell).is_none()
-            && !cell
-                .trim_start_matches(['-', '+'])
-                .starts_with(|c: char| c.is_ascii_digit())
-    };
-    let words = cells.iter().take_while(is_word).count();
-    let numbers = cells.iter().filter(|cell| !is_word(cell)).count();
-    let is_labelled = words > 0 || colon.is_some();
-    let is_bare = !is_labelled && numbers == cells.len();
-    let is_row = is_bare || numbers >= FEWEST && numbers * 2 > cells.len() - words;
-    if !is_row {
-        return Line::Caption(
-            head.split_whitespace()
-                .map(str::to_owned)
-                .chain(cells)
-                .collect(),
-        );
-    }
-    let label = match colon {
-        Some(_) if words == 0 => head,
-        _ => cells.drain(..words).collect::<Vec<_>>().join(" "),
-    };
-    gaps.iter_mut().for_each(|gap| *gap -= words.min(*gap));
-    Line::Row(Row {
-        line: tokens[0].line,
-        label,
-        cells,
-        gaps,
-    })
-}
 
 /// Whether a label says that its numbers are inputs.
 fn names_inputs(label: &str) -> bool {
@@ -120,12 +34,6 @@ fn doubt(index_label: &str, draft: &Draft) -> Option<ReadError> {
 
 fn stem(label: &str) -> &str {
     label.trim_end_matches(|c: char| c.is_ascii_digit())
-}
-
-impl Row {
-    fn draft(&self) -> Draft {
-        Draft::new(&self.label, self.line, self.cells.clone())
-    }
 }
 
 /// Takes a first column that numbers the rows of 16 for their labels.
@@ -381,6 +289,18 @@ fn in_sequence(rows: &[Row]) -> Vec<Draft> {
 }
 
 fn block(mut rows: Vec<Row>, caption: &[String]) -> Vec<Draft> {
+    for row in &rows {
+        if let Some(cell) = row
+            .cells
+            .iter()
+            .find(|cell| Number::parse(cell).is_none() && !cell.contains('_'))
+        {
+            return vec![Draft {
+                fault: Some(ReadError::NotANumber(excerpt(cell))),
+                ..row.draft()
+            }];
+        }
+    }
     // A column that is empty in every row only spaces the others.
     let is_spacing = rows.len() > 1 && rows.iter().all(|row| row.gaps == rows[0].gaps);
     if let Some(row) = rows.iter().find(|row| !row.gaps.is_empty() && !is_spacing) {
@@ -407,13 +327,14 @@ fn block(mut rows: Vec<Row>, caption: &[String]) -> Vec<Draft> {
 
 pub(super) fn find(tokens: &[Token]) -> Vec<Draft> {
     let (mut drafts, mut rows, mut caption) = (Vec::new(), Vec::new(), Vec::new());
-    for line in lines(tokens)
-        .map(classify)
-        .chain([Line::Caption(Vec::new())])
-    {
-        match line {
+    for line in lines(tokens).map(Some).chain([None]) {
+        let width = rows
+            .last()
+            .filter(|row: &&Row| row.label.is_empty())
+            .map(|row| row.cells.len());
+        match line.map_or(Line::Caption(Vec::new()), |line| classify(line, width)) {
             Line::Rule => {}
-            Line::Row(row) => rows.push(row),
+            Line::Row(row) => rows.extend(row.unfolded()),
             Line::Caption(next) => {
                 if !rows.is_empty() {
                     drafts.extend(block(std::mem::take(&mut rows), &caption));
@@ -422,12 +343,10 @@ pub(super) fn find(tokens: &[Token]) -> Vec<Draft> {
             }
         }
     }
-    // An index that a caption parts from its table.
+    // An index that a caption parts from its table, or that has none.
     let is_index = |draft: &Draft| {
         names_inputs(&draft.label) && draft.inputs.is_none() && count_up(&draft.entries)
     };
-    if !drafts.iter().all(is_index) {
-        drafts.retain(|draft| !is_index(draft));
-    }
+    drafts.retain(|draft| !is_index(draft));
     drafts
 }

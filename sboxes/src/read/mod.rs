@@ -11,6 +11,7 @@ pub(crate) mod lex;
 mod lists;
 pub(crate) mod number;
 mod pairs;
+mod row;
 pub(crate) mod text;
 
 use std::{fmt, str::FromStr};
@@ -293,6 +294,26 @@ fn table_tokens<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
                 let spaced = token.spaced || lex::at(tokens, index.wrapping_sub(1)).is("' \"");
                 kept.push(Token { spaced, ..token });
             }
+        }
+    }
+    // `c-5-6-b` and `c:5:6:b`.
+    for line in kept
+        .chunk_by_mut(|a, b| a.line == b.line)
+        .filter(|line| line.len() >= ROWS - 1 && line.len() % 2 == 1)
+    {
+        let joins = |pair: &[Token]| {
+            pair[0].is("- : /") && pair[0].text == line[1].text && pair[0].spaced == pair[1].spaced
+        };
+        if line
+            .iter()
+            .step_by(2)
+            .all(|token| number::is_number(token.text))
+            && line[1..].chunks(2).all(joins)
+        {
+            line[1..]
+                .iter_mut()
+                .step_by(2)
+                .for_each(|sign| sign.text = ",");
         }
     }
     kept
