@@ -54,7 +54,7 @@ enum Command {
     Status(status::Args),
     /// Show a table as understood, with the catalogue's best circuit and bound
     Show(show::Args),
-    /// Simulate the circuits in a result file
+    /// Simulate and count the circuits in source code or a result file
     Verify(verify::Args),
     /// Print S-box circuits as source code
     Emit(emit::Args),

@@ -113,7 +113,10 @@ fn past_the_limits() -> Vec<(String, &'static str)> {
             format!("y0 = {}a{};", "(".repeat(deep), ")".repeat(deep)),
             "nested deeper",
         ),
-        (format!("y0 = {}a;", "~".repeat(deep)), "nested deeper"),
+        (
+            format!("y0 = {}a;", "~".repeat(MAX_TEXT_BYTES / 2)),
+            "nested deeper",
+        ),
         (format!("y0 = ~{}a;", "*".repeat(deep)), "nested deeper"),
         (format!("{}~a;", "y0 = ".repeat(deep)), "nested deeper"),
         (

@@ -66,7 +66,7 @@ pub struct Args {
     /// The machine of `--variant best` [default: neoverse-v2 for neon, otherwise zen3]
     #[arg(long, value_name = "NAME|FILE")]
     machine: Option<String>,
-    /// Take the circuits from this result file, for each S-box that it has
+    /// Take the circuits from this source code or result file, for each S-box that it has
     #[arg(long, value_name = "FILE")]
     circuits: Option<PathBuf>,
     /// What the library's names begin with

@@ -1,14 +1,14 @@
 //! Tells a file's language, and sends each of its units to the right front end.
 
 use super::calls::{Action, action};
-use super::expression::operator;
+use super::expression::{NOTS, operator};
 use super::source::{Form, Source, Unit};
 use super::syntax::Syntax;
 use super::{
     Attempt, Code, Dialect, Fault, ImportError, assembly, netlist, paper, statement, verilog,
 };
-use crate::Op;
 use crate::read::lex::{Kind, Token, at, lex};
+use crate::{MAX_NESTING, Op, ReadError};
 
 /// Whether code has the gates of an S-box, and not the loops and shifts of something else.
 fn looks_like_sbox(tokens: &[Token]) -> bool {
@@ -102,6 +102,12 @@ pub(super) fn each(text: &str, visit: &mut Visit) -> Result<(), ImportError> {
     }
     let stripped = paper::without_line_numbers(text);
     let lexed = lex(stripped.as_deref().unwrap_or(text))?;
+    // Found here, this costs no more than the lexer. A rule of tildes has no operand.
+    let mut runs = lexed.tokens.chunk_by(|a, b| a.line == b.line && a.is(NOTS));
+    if let Some(run) = runs.find(|run| run.len() > MAX_NESTING + 1 && !run[run.len() - 1].is(NOTS))
+    {
+        return Err(ReadError::TooDeep(run[0].line).into());
+    }
     let mut comments: Vec<(u32, String)> = lexed
         .comments
         .iter()
