@@ -89,6 +89,7 @@ impl Batch {
                 spread(Layout::Bytes, 7),
                 spread(Layout::Bits, 28),
             ],
+            // Rotations cost AVX-512 one instruction, and its wide stores are slow, so it gains nothing by spreading.
             Isa::Avx512 => vec![words(2), words(3), words(4)],
             Isa::Sse2 => vec![words(2), words(3), spread(Layout::Bits, 24)],
             Isa::Avx512Vl | Isa::X86_64 | Isa::Bmi => vec![],

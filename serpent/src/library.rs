@@ -10,7 +10,7 @@ use crate::key_schedule::{leap_constants, one_key, whole_schedule};
 use crate::keys::{KeyForm, KeyOrder};
 use crate::layout::Batch;
 use crate::linear::KeyPlaces;
-use crate::vector::{self, Code, FOR_LATENCY, Vectors};
+use crate::vector::{self, Code, Vectors};
 use crate::{
     ByteOrder, Direction, KEY_WORDS, Language, Layout, Pool, ROUNDS, Reference, Rounds, Target,
 };
@@ -232,7 +232,7 @@ impl<'a> Library<'a> {
                     &name,
                     &rounds.program_on(&rounds.key_form(), order),
                     isa,
-                    FOR_LATENCY,
+                    vector::for_latency(isa),
                 )
             })
         };

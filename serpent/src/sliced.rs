@@ -20,6 +20,11 @@ use crate::{Direction, Rounds};
 
 /// The registers of the whole state in [`Layout::Bits`].
 const STATE_BITS: usize = 128;
+const TWO_SLICES_AT_A_TIME: Repeat = Repeat {
+    times: 16,
+    slots: 8,
+    words: 2,
+};
 
 #[derive(Clone, Copy)]
 enum Stage {
@@ -73,13 +78,8 @@ impl Sliced<'_> {
                 Direction::Decrypt => 7 - first - turn,
             }));
         }
-        let unrolled: u8 = 4;
-        let repeat = (self.batch.layout == Layout::Bits).then_some(Repeat {
-            times: 32 / u16::from(unrolled),
-            slots: 4 * unrolled,
-            words: unrolled,
-        });
-        let slices = repeat.map_or(self.batch.groups, |_| unrolled.into());
+        let repeat = (self.batch.layout == Layout::Bits).then_some(TWO_SLICES_AT_A_TIME);
+        let slices = repeat.map_or(self.batch.groups, |repeat| repeat.words.into());
         (self.pass(&stages, slices, 0, self.result()), repeat)
     }
 

@@ -9,25 +9,27 @@ use crate::layout::{Batch, Layout};
 use crate::sliced::Sliced;
 use crate::{Language, Pool, ROUNDS, Rounds};
 
-/// For a single chain of rounds.
-pub(crate) const FOR_LATENCY: Order = Order {
-    window: 16,
-    width: 4,
-    urgent_first: true,
-};
+/// For a single chain of rounds. Here and below, these windows ran fastest, by a few percent.
+pub(crate) fn for_latency(isa: Isa) -> Order {
+    let (window, width) = if isa.is_ternary() { (40, 2) } else { (16, 3) };
+    Order {
+        window,
+        width,
+        urgent_first: true,
+    }
+}
 
-/// For independent chains. These windows ran fastest.
+/// For independent chains.
 fn for_throughput(layout: Layout, linear: bool) -> Order {
-    let order = |window, width| Order {
+    let (window, width) = match layout {
+        Layout::Words => (32, 6),
+        Layout::Bits if linear => (1, 1),
+        Layout::Bytes | Layout::Bits => (12, 3),
+    };
+    Order {
         window,
         width,
         urgent_first: false,
-    };
-    match layout {
-        Layout::Words => order(48, 8),
-        Layout::Bytes => order(20, 4),
-        Layout::Bits if linear => Order::SOURCE,
-        Layout::Bits => order(20, 4),
     }
 }
 
@@ -74,7 +76,12 @@ impl Vectors<'_> {
         let mut kernels = Vec::from([0, 1].map(|side| {
             let program =
                 circuits[side].program_on(&self.single[side].key_form(), KeyOrder::Columns);
-            compile(&name(&circuits[side], "words1"), &program, isa, FOR_LATENCY)
+            compile(
+                &name(&circuits[side], "words1"),
+                &program,
+                isa,
+                for_latency(isa),
+            )
         }));
         // A call may end with smaller batches than its first, so each count covers those before it.
         let slots = |kernels: &[Kernel]| kernels.iter().map(Kernel::slots).max();

@@ -70,6 +70,7 @@ impl Allocator {
         for &value in &operands {
             self.values[value].reads.pop();
         }
+        let depth = operands.iter().map(|&value| self.values[value].depth).max();
         let mut direct = None;
         if table.is_none() {
             self.arrange(op, &mut operands, &mut immediate);
@@ -91,23 +92,11 @@ impl Allocator {
         from.extend(immediate.map(Source::Immediate));
 
         let to = match self.isa.overwritten(op, immediate.is_some()) {
-            Some(position) => match self.values[operands[position]] {
-                Value {
-                    register: Some(register),
-                    ref reads,
-                    ..
-                } if reads.is_empty() => register,
-                _ => {
-                    let to = self.vacate(&operands);
-                    let original = std::mem::replace(&mut from[position], Source::Register(to));
-                    self.steps.push(Step::Compute {
-                        op: Op::Mov,
-                        to,
-                        from: vec![original],
-                    });
-                    to
-                }
-            },
+            Some(position) => {
+                let to = self.expendable(operands[position], &operands);
+                from[position] = Source::Register(to);
+                to
+            }
             None => {
                 // Slots are freed only afterwards: a spill must not land on an operand that is still to be read.
                 let dead = |value: &&usize| self.values[**value].reads.is_empty();
@@ -124,10 +113,26 @@ impl Allocator {
         operands
             .iter()
             .for_each(|&value| self.release_if_dead(value));
+        self.values[result].depth = depth.unwrap_or(0) + 1;
         self.assign(result, to);
     }
 
-    /// Where operands may be exchanged, puts first one that can be overwritten, and last one that is in memory.
+    /// A register with this operand, that may be overwritten.
+    fn expendable(&mut self, value: usize, operands: &[usize]) -> usize {
+        let original = self.values[value].register.expect("a loaded operand");
+        if self.values[value].reads.is_empty() {
+            return original;
+        }
+        let to = self.vacate(operands);
+        self.steps.push(Step::Compute {
+            op: Op::Mov,
+            to,
+            from: vec![Source::Register(original)],
+        });
+        to
+    }
+
+    /// Where operands may be exchanged, puts first one that can be overwritten or copied early, and last one that is in memory.
     fn arrange(&self, op: Op, operands: &mut [usize], immediate: &mut Option<u32>) {
         if !op.commutes() && op != Op::Lut3 {
             return;
@@ -139,7 +144,8 @@ impl Allocator {
                 .place
                 .is_some_and(|place| self.isa.reads_directly(op, operands.len() - 1, place));
             match value.register {
-                Some(_) => (0, usize::from(!value.reads.is_empty())),
+                Some(_) if value.reads.is_empty() => (0, 0),
+                Some(_) => (0, 1 + value.depth),
                 None => (1 + usize::from(direct), self.next_read(operands[position])),
             }
         });

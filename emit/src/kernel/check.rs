@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::{Kernel, Place, Source, Step, table_start};
+use super::{Isa, Kernel, Place, Source, Step, table_start};
 use crate::ir::{Op, Operand, Program};
 
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -54,7 +54,7 @@ impl Terms {
 /// The error is a sentence about the first fault.
 pub(super) fn check(kernel: &Kernel, program: &Program) -> Result<(), String> {
     let mut terms = Terms::default();
-    let wanted = outputs(program, kernel.isa.shuffles(), &mut terms);
+    let wanted = outputs(program, kernel.isa, &mut terms);
     let mut registers = vec![None; kernel.isa.registers() - kernel.reserved.count()];
     let mut slots: Vec<Option<usize>> = (0..kernel.slots().max(program.inputs()))
         .map(|slot| {
@@ -114,7 +114,7 @@ pub(super) fn check(kernel: &Kernel, program: &Program) -> Result<(), String> {
     }
 }
 
-fn outputs(program: &Program, shuffles: bool, terms: &mut Terms) -> Vec<usize> {
+fn outputs(program: &Program, isa: Isa, terms: &mut Terms) -> Vec<usize> {
     let mut results = Vec::new();
     let read = |terms: &mut Terms, results: &[usize], operand: Operand| match operand {
         Operand::Input(number) => terms.number(Term::Initial(Place::Slot(number as usize))),
@@ -138,11 +138,13 @@ fn outputs(program: &Program, shuffles: bool, terms: &mut Terms) -> Vec<usize> {
                 table,
                 index: words[1],
             }),
-            (Op::Rotl, _, Some(bits)) if shuffles => {
+            (Op::Rotl, _, Some(bits)) if isa.shuffles() => {
                 words[1] = terms.number(Term::Initial(Place::Shuffle(bits)));
                 terms.apply(Op::Rotl, words, None)
             }
-            (op @ (Op::Shl | Op::Shr | Op::Rotl | Op::Sri | Op::Lut3 | Op::Byte), _, Some(_)) => {
+            (op @ (Op::Shl | Op::Shr | Op::Rotl | Op::Sri | Op::Lut3 | Op::Byte), _, Some(_))
+                if !isa.counts_in_register(op) =>
+            {
                 words.pop();
                 terms.apply(op, words, last)
             }
@@ -158,7 +160,7 @@ fn outputs(program: &Program, shuffles: bool, terms: &mut Terms) -> Vec<usize> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Isa, Order, select::select};
+    use super::super::{Order, select::select};
     use super::*;
     use crate::Builder;
 

@@ -12,6 +12,8 @@ pub(super) struct Value {
     pub place: Option<Place>,
     /// The events still to read it, the next one last.
     pub reads: Vec<usize>,
+    /// How many instructions it waits for, one after the other.
+    pub depth: usize,
 }
 
 pub(super) struct Computation {
@@ -75,7 +77,8 @@ impl Numbering<'_> {
             _ => None,
         });
         words.retain(|word| !matches!(word, Operand::Table(_)));
-        let has_immediate = is_shift(op) || matches!(op, Op::Sri | Op::Lut3 | Op::Byte);
+        let has_immediate = is_shift(op) && !isa.counts_in_register(op)
+            || matches!(op, Op::Sri | Op::Lut3 | Op::Byte);
         let mut immediate = words
             .pop_if(|last| has_immediate && last.constant().is_some())
             .and_then(Operand::constant);

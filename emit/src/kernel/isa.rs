@@ -8,7 +8,7 @@ use crate::ir::Op;
 pub enum Isa {
     /// The general registers of any x86-64.
     X86_64,
-    /// The same, with `andn` and `rorx` from BMI1 and BMI2.
+    /// The same, with `andn`, `rorx` and `shlx` from BMI1 and BMI2.
     Bmi,
     /// Four lanes.
     Sse2,
@@ -66,10 +66,15 @@ impl Isa {
         matches!(self, Isa::Avx2 | Isa::Neon)
     }
 
+    /// Whether even a constant count is in a register, as with `shlx`, which spares a copy of the word.
+    pub(super) fn counts_in_register(self, op: Op) -> bool {
+        (self, op) == (Isa::Bmi, Op::Shl)
+    }
+
     /// The operand that the result replaces, if any. `fixed` says that a count is a constant.
     pub(super) fn overwritten(self, op: Op, fixed: bool) -> Option<usize> {
         match (self, op) {
-            (_, Op::Mov | Op::Load | Op::Byte) | (Isa::Bmi, Op::Andn) => None,
+            (_, Op::Mov | Op::Load | Op::Byte) | (Isa::Bmi, Op::Andn | Op::Shl) => None,
             (Isa::Bmi, Op::Rotl) if fixed => None,
             (Isa::Sse2, Op::Andn) => Some(1),
             (Isa::X86_64 | Isa::Bmi | Isa::Sse2, _) | (_, Op::Lut3 | Op::Sri) => Some(0),

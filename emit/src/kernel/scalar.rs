@@ -142,6 +142,9 @@ impl Printer<'_> {
             (Op::Mov | Op::Load, &[a]) => format!("mov {}, {to}", text(a)),
             (Op::Not, _) => format!("not {to}"),
             (Op::Byte, &[Source::Register(a), _]) => format!("movzbl %{}, {to}", self.names[a][2]),
+            (Op::Shl, &[a, count]) if self.kernel.isa == Isa::Bmi => {
+                format!("shlx {}, {}, {to}", text(count), text(a))
+            }
             (Op::Andn, &[a, b]) => format!("andn {}, {}, {to}", text(a), text(b)),
             (Op::Rotl, &[a, Source::Immediate(bits)]) if self.kernel.isa == Isa::Bmi => {
                 format!("rorx ${}, {}, {to}", 32 - bits, text(a))
