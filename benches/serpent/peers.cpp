@@ -1,4 +1,4 @@
-// Times a generated Serpent library against libgcrypt, Botan, Crypto++ and Nettle, in one process. See docs/speed.md.
+// Times a generated Serpent library against libgcrypt, Botan, Crypto++ and Nettle, in one process. See docs/serpent-speed.md.
 //
 // Contestants take turns, and each keeps its shortest sample, so that a busy machine spoils few figures. Every contestant's
 // output is compared with ours before it is timed.
@@ -21,6 +21,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "serpent.h"
@@ -32,11 +33,11 @@ const char *const MODE_NAMES[] = {"ECB encrypt", "ECB decrypt", "CBC encrypt", "
 
 // One message of so many bytes, in place, starting from `iv`.
 using Call = std::function<void(size_t)>;
+using Clock = std::chrono::steady_clock;
 
 uint8_t key[64], iv[16];
 alignas(64) uint8_t text[1 << 20];
 uint32_t allowed_features = ~0u;
-double seconds_per_row = 0.5;
 
 Call ours(Mode mode)
 {
@@ -167,65 +168,109 @@ void require_agreement(const char *name, const Call &call, Mode mode, size_t byt
     }
 }
 
-// The least nanoseconds of a call, for each contestant. A sample is about 16 KiB of calls, after one to warm the caches.
-std::vector<double> race(const std::vector<Call> &calls, size_t bytes, double seconds)
-{
-    using Clock = std::chrono::steady_clock;
-    const size_t repeats = std::clamp<size_t>(16384 / bytes, 1, 32);
-    const auto end = Clock::now() + std::chrono::duration<double>(seconds);
-    std::vector<double> least(calls.size(), 1e18);
-    for (int round = 0; round < 3 || Clock::now() < end; round++) {
+// Contestants at one task. Ours is the first.
+struct Race {
+    Mode mode;
+    size_t bytes;
+    std::vector<Call> calls;
+    // The nanoseconds of a call, in each of a contestant's turns.
+    std::vector<std::vector<double>> times{calls.size()};
+
+    // A turn keeps the shortest sample that starts within 100 microseconds, which is time for the vector units to wake up.
+    void run()
+    {
+        const size_t repeats = std::clamp<size_t>(4096 / bytes, 1, 16);
         for (size_t i = 0; i < calls.size(); i++) {
-            calls[i](std::min<size_t>(bytes, 16384));
-            const auto start = Clock::now();
-            for (size_t repeat = 0; repeat < repeats; repeat++)
-                calls[i](bytes);
-            least[i] = std::min(least[i], std::chrono::duration<double, std::nano>(Clock::now() - start).count() / repeats);
+            double least = 1e18;
+            const auto end = Clock::now() + std::chrono::microseconds(100);
+            do {
+                const auto start = Clock::now();
+                for (size_t repeat = 0; repeat < repeats; repeat++)
+                    calls[i](bytes);
+                least = std::min(least, std::chrono::duration<double, std::nano>(Clock::now() - start).count() / repeats);
+            } while (Clock::now() < end);
+            times[i].push_back(least);
         }
     }
-    return least;
+
+    double least(size_t i) const { return *std::min_element(times[i].begin(), times[i].end()); }
+
+    double median(size_t i) const
+    {
+        auto sorted = times[i];
+        std::sort(sorted.begin(), sorted.end());
+        return sorted[sorted.size() / 2];
+    }
+};
+
+// Every race is spread over the whole time, so that each meets the machine's quiet moments.
+void run(std::vector<Race> &races, double seconds)
+{
+    const auto end = Clock::now() + std::chrono::duration<double>(seconds);
+    do {
+        for (Race &race : races)
+            race.run();
+    } while (Clock::now() < end);
 }
 
-void headline()
+void headline(double seconds)
 {
     const struct { Mode mode; size_t bytes; } rows[] = {
         {ECB_ENCRYPT, 16384}, {ECB_DECRYPT, 16384}, {CTR, 16384}, {CBC_DECRYPT, 16384}, {XTS_ENCRYPT, 4096},
         {XTS_DECRYPT, 4096}, {CTR, 1024}, {CTR, 512}, {CBC_ENCRYPT, 16384},
     };
-    std::puts("| Operation | Bytes | MB/s | Against | Its MB/s | Ratio |\n|---|---|---|---|---|---|");
+    const auto rival = [](Mode mode) { return mode == CBC_ENCRYPT ? mode : CTR; };
+    std::vector<Race> races;
     for (auto [mode, bytes] : rows) {
-        const Mode theirs = mode == CBC_ENCRYPT ? mode : CTR;
         require_agreement("libgcrypt", libgcrypt(mode, true), mode, bytes);
-        const auto times = race({ours(mode), libgcrypt(theirs, false)}, bytes, seconds_per_row);
-        std::printf("| %s | %zu | %.0f | libgcrypt %s | %.0f | %.2f |\n", MODE_NAMES[mode], bytes, 1e3 * bytes / times[0],
-                    MODE_NAMES[theirs], 1e3 * bytes / times[1], times[1] / times[0]);
+        races.push_back({mode, bytes, {ours(mode), libgcrypt(rival(mode), false)}});
     }
     serpent_key mine;
     CryptoPP::Serpent::Encryption other;
-    const auto times = race({[&](size_t n) { serpent_set_key(&mine, key, n); }, [&](size_t n) { other.SetKey(key, n); }}, 32, seconds_per_row);
-    std::printf("| Key set-up | 32 | %.0f ns | Crypto++ | %.0f ns | %.2f |\n", times[0], times[1], times[1] / times[0]);
+    races.push_back({CTR, 32, {[&](size_t n) { serpent_set_key(&mine, key, n); }, [&](size_t n) { other.SetKey(key, n); }}});
+    run(races, seconds);
+
+    std::puts("| Operation | Bytes | MB/s | Against | Its MB/s | Ratio | Of medians |\n|---|---|---|---|---|---|---|");
+    for (const Race &race : races) {
+        if (&race == &races.back())
+            std::printf("| Key set-up | 32 | %.0f ns | Crypto++ | %.0f ns |", race.least(0), race.least(1));
+        else
+            std::printf("| %s | %zu | %.0f | libgcrypt %s | %.0f |", MODE_NAMES[race.mode], race.bytes, 1e3 * race.bytes / race.least(0),
+                        MODE_NAMES[rival(race.mode)], 1e3 * race.bytes / race.least(1));
+        std::printf(" %.2f | %.2f |\n", race.least(1) / race.least(0), race.median(1) / race.median(0));
+    }
 }
 
-void sweep()
+// The lengths are those that suit the other libraries best, and those just past a change of our path.
+void sweep(double seconds)
 {
     const char *const names[] = {"ours", "libgcrypt", "Botan", "Crypto++", "Nettle"};
-    std::puts("\n| Bytes | ECB encrypt | ECB decrypt | CBC encrypt | CBC decrypt | XTS encrypt | XTS decrypt | CTR |\n|---|---|---|---|---|---|---|---|");
-    for (size_t bytes : {16, 17, 32, 48, 64, 100, 128, 144, 256, 272, 384, 512, 528, 768, 1024, 1040, 1280, 4096, 65536, 1 << 20}) {
-        std::printf("| %zu |", bytes);
-        for (Mode mode : {ECB_ENCRYPT, ECB_DECRYPT, CBC_ENCRYPT, CBC_DECRYPT, XTS_ENCRYPT, XTS_DECRYPT, CTR}) {
-            if (bytes % 16 && mode < XTS_ENCRYPT) {
-                std::printf(" |");
-                continue;
-            }
-            const std::vector<Call> calls = {ours(mode), libgcrypt(mode, true), botan(mode), cryptopp(mode), nettle(mode)};
-            for (size_t i = 1; i < calls.size(); i++)
-                require_agreement(names[i], calls[i], mode, bytes);
-            const auto times = race(calls, bytes, seconds_per_row / 5);
-            const auto best = std::min_element(times.begin() + 1, times.end());
-            std::printf(" %.2f %c |", *best / times[0], names[best - times.begin()][0]);
+    std::vector<Race> races;
+    for (size_t bytes : {16, 17, 32, 48, 64, 80, 100, 128, 144, 256, 272, 384, 400, 512, 528, 544, 768, 784, 1024, 1040, 1056, 1280,
+                         2048, 3472, 4096, 4128, 65536, 1 << 20}) {
+        for (int number = bytes % 16 ? XTS_ENCRYPT : ECB_ENCRYPT; number <= CTR; number++) {
+            const Mode mode = Mode(number);
+            races.push_back({mode, bytes, {ours(mode), libgcrypt(mode, true), botan(mode), cryptopp(mode), nettle(mode)}});
+            for (size_t i = 1; i < std::size(names); i++)
+                require_agreement(names[i], races.back().calls[i], mode, bytes);
         }
-        std::puts("");
     }
+    run(races, seconds);
+
+    std::puts("\nAgainst the fastest of the others, given by its first letter:\n");
+    std::printf("| Bytes | ECB encrypt | ECB decrypt | CBC encrypt | CBC decrypt | XTS encrypt | XTS decrypt | CTR |\n|---|---|---|---|---|---|---|---|");
+    double worst = 1e18;
+    size_t row = 0;
+    for (const Race &race : races) {
+        if (std::exchange(row, race.bytes) != race.bytes)
+            std::printf("\n| %zu |%s", race.bytes, race.bytes % 16 ? " | | | |" : "");
+        size_t best = 1;
+        for (size_t i = 2; i < std::size(names); i++)
+            best = race.least(i) < race.least(best) ? i : best;
+        std::printf(" %.2f %c |", race.least(best) / race.least(0), names[best][0]);
+        worst = std::min(worst, race.least(best) / race.least(0));
+    }
+    std::printf("\n\nThe lowest is %.2f.\n", worst);
 }
 
 } // namespace
@@ -233,18 +278,19 @@ void sweep()
 int main(int count, char **arguments)
 {
     bool with_sweep = false;
+    double seconds = 10;
     for (int i = 1; i < count; i++) {
         if (std::string(arguments[i]) == "--sweep")
             with_sweep = true;
-        else if (std::sscanf(arguments[i], "--seconds=%lf", &seconds_per_row) != 1 && std::sscanf(arguments[i], "--features=%u", &allowed_features) != 1) {
-            std::fprintf(stderr, "usage: peers [--sweep] [--seconds=PER_ROW] [--features=MASK]\n");
+        else if (std::sscanf(arguments[i], "--seconds=%lf", &seconds) != 1 && std::sscanf(arguments[i], "--features=%u", &allowed_features) != 1) {
+            std::fprintf(stderr, "usage: peers [--sweep] [--seconds=10] [--features=MASK]\nThe sweep takes six times the seconds.\n");
             return 2;
         }
     }
     gcry_check_version(nullptr);
     for (size_t i = 0; i < sizeof key; i++)
         key[i] = iv[i % 16] = uint8_t(37 * i + 11);
-    headline();
+    headline(seconds);
     if (with_sweep)
-        sweep();
+        sweep(6 * seconds);
 }

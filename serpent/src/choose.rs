@@ -70,7 +70,7 @@ impl<'a> Pool<'a> {
     }
 
     /// The circuits for one vector of blocks in ternary logic, on the keys of `other`.
-    pub(crate) fn ternary_like(&self, other: &Rounds<'a>) -> Rounds<'a> {
+    pub(crate) fn ternary_like(&self, other: &Rounds) -> Rounds<'a> {
         let keys = other.key_form();
         self.descend(
             self.cheapest(other.direction, Isa::Avx512Vl, Some(&keys)),

@@ -25,6 +25,7 @@ mod reference;
 mod rounds;
 mod sliced;
 mod target;
+mod tune;
 mod vector;
 
 pub use choose::Variant;
@@ -37,6 +38,7 @@ pub use pool::{Pool, PoolError};
 pub use reference::Reference;
 pub use rounds::{Direction, Rounds};
 pub use target::{Language, Target};
+pub use tune::{Timing, TimingError, time_libraries};
 
 const ROUNDS: usize = 32;
 /// The words of all round keys.

@@ -84,10 +84,7 @@ impl<'a> Library<'a> {
     ///
     /// # Panics
     /// If `encryption` or `decryption` is of the other direction.
-    pub fn files_for(
-        &self,
-        platform: &Platform<'a>,
-    ) -> Result<Vec<(String, String)>, LibraryError> {
+    pub fn files_for(&self, platform: &Platform) -> Result<Vec<(String, String)>, LibraryError> {
         let Platform {
             target,
             language,
@@ -195,7 +192,10 @@ impl<'a> Library<'a> {
     }
 
     /// The keys for many blocks suit the plainest vector set, since ternary logic absorbs any NOTs.
-    fn vectors(&self, platform: &Platform<'a>) -> Result<Option<Vectors<'a>>, PrefixError> {
+    fn vectors<'s, 'p>(
+        &'s self,
+        platform: &'s Platform<'p>,
+    ) -> Result<Option<Vectors<'s, 'p>>, PrefixError> {
         let (pool, isas, single) = (platform.pool, platform.target.vectors(), self.single());
         let Some(&plainest) = isas.last() else {
             return Ok(None);

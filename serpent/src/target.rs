@@ -4,6 +4,8 @@ use std::{fmt, str::FromStr};
 
 use gatesmith_emit::kernel::Isa;
 
+use crate::layout::{Batch, Layout};
+
 /// The instruction sets that a library has code for. It picks among them at run time, and all but [`Self::Portable`] need
 /// gcc or clang.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,8 +47,8 @@ impl Target {
         Target::Neon,
     ];
 
-    /// The one with every instruction set of this program's own architecture.
-    pub const NATIVE: Target = if cfg!(target_env = "msvc") {
+    /// The one with every instruction set of this program's own architecture. Windows gets portable C.
+    pub const NATIVE: Target = if cfg!(windows) {
         Target::Portable
     } else if cfg!(target_arch = "x86_64") {
         Target::X86_64
@@ -72,6 +74,15 @@ impl Target {
     /// Whether it can be had as [`Language::Assembly`].
     pub fn has_assembly(self) -> bool {
         self != Target::Portable
+    }
+
+    /// Whether any of its code has a [`Layout`](crate::Layout) other than words.
+    pub fn has_layouts(self) -> bool {
+        let mut batches = self
+            .vectors()
+            .iter()
+            .flat_map(|&isa| Batch::all(isa, Layout::Bits));
+        batches.any(|batch| batch.layout != Layout::Words)
     }
 
     pub(crate) fn is_x86(self) -> bool {

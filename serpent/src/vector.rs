@@ -38,8 +38,8 @@ pub(crate) fn compile(name: &str, program: &Program, isa: Isa, order: Order) -> 
 }
 
 /// What all of a library's vector code starts from. Each array is by direction.
-pub(crate) struct Vectors<'a> {
-    pub pool: &'a Pool<'a>,
+pub(crate) struct Vectors<'a, 'p> {
+    pub pool: &'a Pool<'p>,
     pub prefix: &'a str,
     pub widest: Layout,
     pub language: Language,
@@ -59,7 +59,7 @@ pub(crate) struct Code {
     pub stack: usize,
 }
 
-impl Vectors<'_> {
+impl Vectors<'_, '_> {
     pub fn code(&self, isa: Isa) -> Code {
         let name = |rounds: &Rounds, part: &str| {
             format!(

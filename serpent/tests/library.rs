@@ -47,9 +47,12 @@ fn recipe(
     }
 }
 
-/// What `exercise.c` prints when libgcrypt does the work.
-fn libgcrypts_digests(built: &Built) -> Option<&'static String> {
-    static DIGESTS: [OnceLock<Option<String>>; 2] = [OnceLock::new(), OnceLock::new()];
+/// Added to the features, it shortens `exercise.c`.
+const BRIEF: u32 = 256;
+
+/// What `exercise.c` prints when libgcrypt does the work: in full, and in brief.
+fn libgcrypts_digests(built: &Built) -> Option<&'static [String; 2]> {
+    static DIGESTS: [OnceLock<Option<[String; 2]>>; 2] = [OnceLock::new(), OnceLock::new()];
     let order = built.recipe.order;
     let compute = || {
         // It comes with libgcrypt's headers.
@@ -59,7 +62,9 @@ fn libgcrypts_digests(built: &Built) -> Option<&'static String> {
             .args(["exercise", "gcrypt"].map(built::source));
         gcc.args((order == Submission).then_some("-DSUBMISSION"));
         outside::output(gcc.args(["-O2", "-I.", "-lgcrypt", "-o", "gcrypt"]));
-        Some(outside::output(Command::new(built.path("gcrypt")).arg("0")))
+        Some([0, BRIEF].map(|length| {
+            outside::output(Command::new(built.path("gcrypt")).arg(length.to_string()))
+        }))
     };
     DIGESTS[order as usize].get_or_init(compute).as_ref()
 }
@@ -101,27 +106,23 @@ fn check(libraries: &[Built]) {
                 .flat_map(|vectors| answers::from_the_files(vectors, recipe.order)),
         );
         let (driver, count) = driver(built, &lines);
-        let job = |program| Job::new(&built.link(program, &["-static"]), 0);
-        let mut jobs = vec![
-            (driver, Ok(count)),
-            (job("residue"), Err(promised_stack(built))),
-        ];
-        jobs.extend(
-            libgcrypts_digests(built).map(|digests| (job("exercise"), Ok(digests.clone()))),
-        );
+        let [residue, exercise] =
+            ["residue", "exercise"].map(|program| built.link(program, &["-static"]));
         for (features, cpu) in recipe.paths() {
-            let with_features = |(job, wanted): (Job, _)| {
-                (
-                    cpu,
-                    Job {
-                        argument: features.to_string(),
-                        ..job
-                    },
-                    wanted,
-                    recipe,
-                )
-            };
-            runs.extend(jobs.iter().cloned().map(with_features));
+            let mut add = |job, wanted| runs.push((cpu, job, wanted, recipe));
+            add(
+                Job {
+                    argument: features.to_string(),
+                    ..driver.clone()
+                },
+                Ok(count.clone()),
+            );
+            add(Job::new(&residue, features), Err(promised_stack(built)));
+            if let Some([full, brief]) = libgcrypts_digests(built) {
+                let in_bochs = cpu == Cpu::Avx512 && !cpu.is_native();
+                let (length, digests) = if in_bochs { (BRIEF, brief) } else { (0, full) };
+                add(Job::new(&exercise, features + length), Ok(digests.clone()));
+            }
         }
     }
     runs.sort_by_key(|run| run.0 as usize);

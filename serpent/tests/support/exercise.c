@@ -2,6 +2,7 @@
  * length. Linked with gcrypt.c in place of a library, it prints what they must be.
  *
  * Each message is run against a guard page above it, against one below it, and at an odd address; in place and not.
+ * With 256 added to the argument it stops after two batches of AVX-512, to spare a slow emulator.
  */
 #define _DEFAULT_SOURCE
 #include <stdio.h>
@@ -12,7 +13,7 @@
 #include "modes.h"
 
 /* Two of the widest batch, and each narrower one after the first. ROOM is a multiple of any page size. */
-enum { EVERY_LENGTH_TO = 290, LONGEST = 1025, ROOM = 1 << 16 };
+enum { EVERY_LENGTH_TO = 290, LONGEST = 1025, BRIEF = 145, ROOM = 1 << 16 };
 
 static uint8_t *rooms[2], *iv;
 static serpent_key *keys;
@@ -103,19 +104,20 @@ static void carry(const uint8_t *text, size_t bits, size_t after, size_t blocks)
 int main(int count, char **arguments)
 {
     static uint8_t text[2 * ROOM];
-    size_t blocks, after, bits;
+    size_t blocks, after, bits, longest;
     int mode;
 
     if (count != 2)
         return 1;
-    features = (uint32_t)atol(arguments[1]);
+    features = (uint32_t)atol(arguments[1]) % 256;
+    longest = atol(arguments[1]) / 256 ? BRIEF : LONGEST;
     rooms[0] = guarded();
     rooms[1] = guarded();
     iv = guarded() + ROOM - 16;
     keys = (serpent_key *)(void *)(guarded() + ROOM) - 2;
     fill(text, sizeof text);
 
-    for (blocks = 0; blocks <= LONGEST; blocks++) {
+    for (blocks = 0; blocks <= longest; blocks++) {
         if (blocks > EVERY_LENGTH_TO && (blocks + 1) % (blocks < 600 ? 16 : 256) > 2)
             continue;
         new_keys();
@@ -124,6 +126,9 @@ int main(int count, char **arguments)
             size_t whole = 16 * blocks, rest = mode >= CTR ? 1 + (size_t)(next() % 15) : 0;
             int in_place = (int)(next() % 2);
 
+            /* It is the slowest, and has one path for all lengths. */
+            if (mode == CBC_ENCRYPT && blocks > 40)
+                continue;
             run(mode, start, start + 16, whole, ROOM - whole, in_place);
             run(mode, start, start + 16, whole + rest, blocks % 2 ? 0 : 1 + (size_t)(next() % 63), !in_place);
             for (rest = 1; mode >= CTR && blocks < 6 && rest < 16; rest++)
@@ -131,7 +136,7 @@ int main(int count, char **arguments)
         }
         printf("%lu blocks: %016llx\n", (unsigned long)blocks, (unsigned long long)digest);
     }
-    for (blocks = 1; blocks <= 256; blocks *= 2) {
+    for (blocks = 1; blocks <= 256 && blocks <= longest; blocks *= 2) {
         for (after = 1; after <= blocks; after++)
             for (bits = 32; bits <= 128; bits += 32)
                 if (blocks <= 64 || after % 4 == (bits / 32 + after / 4) % 4)

@@ -10,10 +10,10 @@
 
 #include "modes.h"
 
-enum { STACK = 1 << 16, PAINT = 0xa5, SET_KEY = MODES };
+enum { STACK = 32 << 10, PAINT = 0xa5, SET_KEY = MODES };
 
-static uint8_t stack[STACK] __attribute__((aligned(64))), first[STACK];
-static uint8_t key_bytes[32], iv[16], text[16 * 600];
+static uint8_t stack[STACK] __attribute__((aligned(64))), first[STACK], painted[64];
+static uint8_t key_bytes[32], iv[16], text[16 * 602];
 static serpent_key keys[2];
 static ucontext_t outside, inside;
 static uint32_t features;
@@ -32,7 +32,7 @@ static void run(unsigned seed)
 {
     size_t i;
 
-    for (i = 0; i < sizeof text; i++)
+    for (i = 0; i < bytes + 32; i++)
         key_bytes[i % 32] = iv[i % 16] = text[i] = (uint8_t)((seed = seed * 1103515245u + 12345u) >> 16);
     for (i = 0; i < 2; i++) {
         serpent_set_key(keys + i, key_bytes + i, 31);
@@ -51,6 +51,7 @@ int main(int count, char **arguments)
     if (count != 2 || getcontext(&inside) != 0)
         return 1;
     features = (uint32_t)atol(arguments[1]);
+    memset(painted, PAINT, sizeof painted);
     inside.uc_stack.ss_sp = stack;
     inside.uc_stack.ss_size = STACK;
     inside.uc_link = &outside;
@@ -60,12 +61,12 @@ int main(int count, char **arguments)
             run(1);
             memcpy(first, stack, STACK);
             run(2);
-            for (at = 0; at < STACK && first[at] == stack[at];)
-                at++;
+            for (at = 0; at < STACK && memcmp(first + at, stack + at, 64) == 0;)
+                at += 64;
             if (at < STACK)
-                printf("mode %d, %lu bytes: a secret %lu bytes down\n", mode, (unsigned long)bytes, (unsigned long)(STACK - at));
-            for (at = 0; stack[at] == PAINT;)
-                at++;
+                printf("mode %d, %lu bytes: a secret up to %lu bytes down\n", mode, (unsigned long)bytes, (unsigned long)(STACK - at));
+            for (at = 0; memcmp(stack + at, painted, 64) == 0;)
+                at += 64;
             deepest = STACK - at > deepest ? STACK - at : deepest;
         }
     }
