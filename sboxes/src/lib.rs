@@ -11,6 +11,19 @@
 //! assert_eq!(problem.verify(circuit)?.gate_count(), 1);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The [`Catalogue`] has the best circuits known for published tables. Results are saved as JSON, and
+//! verified again when they are read.
+//!
+//! ```
+//! use gatesmith_sboxes::{Catalogue, Problem, read_document, read_sboxes, write_document};
+//!
+//! let present = read_sboxes("present")?[0].sbox;
+//! let best = Catalogue::shipped().look_up(&Problem::new(present));
+//! assert_eq!((best.cost(), best.proven()), (Some(14), true));
+//! assert_eq!(read_document(&write_document(&[&best]))?[0].circuit, best.circuit);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod catalogue;
 mod circuit;

@@ -14,6 +14,23 @@
 //! assert_eq!(run.outcomes()[0].cost(), Some(10));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! A search with an effort, and no time, gives the same circuit on any machine.
+//!
+//! ```
+//! use gatesmith_sboxes::{Outcome, Problem};
+//! use gatesmith_search::{Run, SearchOptions};
+//!
+//! let mut problem = Problem::new("c56b90ad3ef84712".parse()?);
+//! problem.gates = "avx512".parse()?;
+//! let mut options = SearchOptions::default();
+//! (options.effort, options.time) = (Some(100_000), None);
+//! let mut quiet = ();
+//! let mut run = Run::new(vec![Outcome::new(None, problem)], 1, &mut quiet)?;
+//! run.search(&options)?;
+//! assert!(run.outcomes()[0].cost().is_some_and(|gates| gates <= 8));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod ands;
 mod depth;

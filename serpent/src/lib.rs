@@ -11,6 +11,24 @@
 //! let cipher = Reference::new(b"sixteen byte key", ByteOrder::Nessie).unwrap();
 //! assert_eq!(&cipher.decrypt(cipher.encrypt(*b"a block of text.")), b"a block of text.");
 //! ```
+//!
+//! The files of a portable library, from the catalogue's smallest circuits:
+//!
+//! ```
+//! use gatesmith_serpent::{ByteOrder, Direction, Library, Pool, Variant};
+//!
+//! let pool = Pool::shipped()?;
+//! let library = Library {
+//!     encryption: pool.choose(Direction::Encrypt, Variant::Gates)?,
+//!     decryption: pool.choose(Direction::Decrypt, Variant::Gates)?,
+//!     order: ByteOrder::Nessie,
+//!     prefix: "mine",
+//!     command: "my build script",
+//! };
+//! let files = library.files()?;
+//! assert!(files.iter().any(|(name, text)| *name == "serpent.h" && text.contains("mine_set_key")));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod choose;
 mod finalists;
