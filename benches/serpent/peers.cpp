@@ -176,19 +176,19 @@ struct Race {
     // The nanoseconds of a call, in each of a contestant's turns.
     std::vector<std::vector<double>> times{calls.size()};
 
-    // A turn keeps the shortest sample that starts within 100 microseconds, which is time for the vector units to wake up.
+    // A turn keeps the shortest of at least three samples in at least 100 microseconds: time for the vector units to wake up.
     void run()
     {
         const size_t repeats = std::clamp<size_t>(4096 / bytes, 1, 16);
         for (size_t i = 0; i < calls.size(); i++) {
             double least = 1e18;
             const auto end = Clock::now() + std::chrono::microseconds(100);
-            do {
+            for (int sample = 0; sample < 3 || Clock::now() < end; sample++) {
                 const auto start = Clock::now();
                 for (size_t repeat = 0; repeat < repeats; repeat++)
                     calls[i](bytes);
                 least = std::min(least, std::chrono::duration<double, std::nano>(Clock::now() - start).count() / repeats);
-            } while (Clock::now() < end);
+            }
             times[i].push_back(least);
         }
     }

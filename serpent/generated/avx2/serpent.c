@@ -961,7 +961,7 @@ static NOINLINE void single_blocks(enum mode mode, const serpent_key *key, uint8
 
 STACK_WIPER(wipe_block_frames, 256)
 STACK_WIPER(wipe_tail_frames, 384)
-STACK_WIPER(wipe_key_frames, 1280)
+STACK_WIPER(wipe_key_frames, 2048)
 
 static uint32_t features(void)
 {
@@ -1078,10 +1078,10 @@ static int xts(enum mode mode, const serpent_key *key, const serpent_key *tweak_
         return -1;
     run(ECB_ENCRYPT, tweak_key, NULL, tweak, chain, 1);
     run(mode, key, chain, in, out, whole / 16);
-    if (rest > 0) {
+    if (rest > 0)
         steal(mode, key, chain, in + whole, out + whole, rest);
-        wipe_tail_frames();
-    }
+    /* Even with no stealing, the second call may have saved a register that the first one left. */
+    wipe_tail_frames();
     wipe(chain, sizeof chain);
     return 0;
 }
