@@ -109,6 +109,11 @@ fn check(libraries: &[Built]) {
         let [residue, exercise] =
             ["residue", "exercise"].map(|program| built.link(program, &["-static"]));
         for (features, cpu) in recipe.paths() {
+            // Bochs is slow, and with VL every AVX-512 kernel is reached too.
+            let in_bochs = cpu == Cpu::Avx512 && !cpu.is_native();
+            if in_bochs && features & AVX512VL == 0 {
+                continue;
+            }
             let mut add = |job, wanted| runs.push((cpu, job, wanted, recipe));
             add(
                 Job {
@@ -119,7 +124,6 @@ fn check(libraries: &[Built]) {
             );
             add(Job::new(&residue, features), Err(promised_stack(built)));
             if let Some([full, brief]) = libgcrypts_digests(built) {
-                let in_bochs = cpu == Cpu::Avx512 && !cpu.is_native();
                 let (length, digests) = if in_bochs { (BRIEF, brief) } else { (0, full) };
                 add(Job::new(&exercise, features + length), Ok(digests.clone()));
             }

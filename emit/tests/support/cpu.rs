@@ -4,7 +4,6 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
 
 use super::outside;
 
@@ -97,7 +96,6 @@ impl Cpu {
 
 /// Boots Linux once for all the jobs.
 fn in_bochs(jobs: &[Job]) -> Option<Vec<String>> {
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     for tool in ["bochs", "genisoimage", "cpio", "gcc"] {
         outside::tool(tool)?;
     }
@@ -124,7 +122,6 @@ fn in_bochs(jobs: &[Job]) -> Option<Vec<String>> {
     fs::write(folder.path().join("init.c"), include_str!("bochs_init.c")).unwrap();
     fs::write(folder.path().join("bochs.sh"), include_str!("bochs.sh")).unwrap();
 
-    let _turn = ONE_AT_A_TIME.lock();
     let mut script = Command::new("sh");
     let serial = outside::output(
         script

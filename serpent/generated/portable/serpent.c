@@ -33,9 +33,19 @@ static INLINE void wipe(void *secret, size_t length)
     clear(secret, 0, length);
 }
 
+/* A compiler may align the stack by pushing any scratch register, which a secret is then better not left in. */
+#if defined(__has_attribute) && (defined(__x86_64__) || defined(__aarch64__))
+#if __has_attribute(zero_call_used_regs)
+#define CLEARS_REGISTERS __attribute__((zero_call_used_regs("all-gpr")))
+#endif
+#endif
+#ifndef CLEARS_REGISTERS
+#define CLEARS_REGISTERS
+#endif
+
 /* Defines a function that wipes the dead stack frames below its caller, where the compiler may have spilled secrets. */
 #define STACK_WIPER(name, bytes) \
-    static NOINLINE void name(void) \
+    static NOINLINE CLEARS_REGISTERS void name(void) \
     { \
         uint8_t frames[bytes]; \
         wipe(frames, sizeof frames); \
