@@ -18,7 +18,7 @@ use crate::worker::{self, Worker};
 use crate::{host, statistics};
 
 const FULL_PASSES: usize = 50;
-const QUICK_PASSES: usize = 20;
+const QUICK_PASSES: usize = 16;
 
 /// What to time, and how. An empty list means all, or the usual.
 pub struct Contest<'a> {

@@ -9,10 +9,12 @@ use crate::entries::{Design, Entry, Group};
 use crate::host;
 use crate::method::{Job, Method, Operation};
 use crate::report::{Excluded, Identity, Row};
-use crate::statistics::Statistic;
+use crate::statistics::{Statistic, median};
 use crate::worker::{self, Absent, Listed, Worker};
 
 const LONGEST_CALL_NS: f64 = 1e8;
+/// A cycle longer than so many usual ones is a disturbed calibration, and not a slower clock.
+const SLOWEST_CLOCK: f64 = 1.25;
 
 pub(crate) struct Contestant {
     pub identity: Identity,
@@ -166,7 +168,7 @@ impl Rules<'_> {
 /// A submission's reference code can be hundreds of times slower than its optimised code, and would take all day.
 fn longest_call(worker: &Worker) -> Result<usize> {
     let reply = worker.ask(&["time encrypt 128 1 1 processor empty 10 100000".into()])?;
-    let nanoseconds = net(&[Batch::read(&reply[0])?], false).concat();
+    let nanoseconds = net(&[Batch::read(&reply[0])?], None).concat();
     Ok((LONGEST_CALL_NS / Statistic::Minimum.of(&nanoseconds)).max(1.0) as usize)
 }
 
@@ -184,14 +186,24 @@ impl Batch {
     }
 }
 
-/// Each batch's samples, less the least of all baselines. A batch's own may have been disturbed, which would flatter it.
-fn net(batches: &[Batch], in_cycles: bool) -> Vec<Vec<f64>> {
-    let unit = |batch: &Batch| {
-        if in_cycles {
-            batch.ticks_per_cycle
-        } else {
-            1.0
-        }
+/// Each batch's samples, less the least of all baselines: in ticks, or in core cycles for a statistic.
+///
+/// A batch whose baseline or calibration was disturbed looks faster than it was, and a minimum would seize on that. So
+/// for a minimum no batch's clock is taken to be slower than the usual one.
+fn net(batches: &[Batch], cycles_for: Option<Statistic>) -> Vec<Vec<f64>> {
+    if batches.is_empty() {
+        return Vec::new();
+    }
+    let usual = median(
+        &batches
+            .iter()
+            .map(|batch| batch.ticks_per_cycle)
+            .collect::<Vec<_>>(),
+    );
+    let unit = |batch: &Batch| match cycles_for {
+        None => 1.0,
+        Some(Statistic::Minimum) => batch.ticks_per_cycle.min(usual),
+        Some(Statistic::MeanNearMedian) => batch.ticks_per_cycle.min(SLOWEST_CLOCK * usual),
     };
     let baseline = batches
         .iter()
@@ -242,10 +254,11 @@ impl Contestant {
     pub fn rows(&self) -> impl Iterator<Item = Row> {
         self.records.iter().filter_map(|Record { job, batches }| {
             let (measure, statistic) = (job.measure, job.measure.method.statistic());
-            let time = statistic.estimate(&net(batches, !measure.is_rate()))?;
+            let time =
+                statistic.estimate(&net(batches, (!measure.is_rate()).then_some(statistic)))?;
             let [value, one_end, other_end] =
                 [time.value, time.low, time.high].map(|time| measure.value(time));
-            let ticks = net(batches, false).concat();
+            let ticks = net(batches, None).concat();
             Some(Row {
                 identity: self.identity.clone(),
                 measure,
@@ -268,10 +281,22 @@ mod tests {
 
     #[test]
     fn samples_become_core_cycles_less_the_least_baseline() {
-        // The second ran at twice the clock, and its baseline was disturbed.
-        let batches = ["1.0 2 20 220 420", "0.5 2 50 110"].map(|reply| Batch::read(reply).unwrap());
-        assert_eq!(net(&batches, true), [vec![100.0, 200.0], vec![100.0]]);
-        assert_eq!(net(&batches, false), [vec![100.0, 200.0], vec![45.0]]);
+        // The second ran at twice the clock, and its baseline was disturbed. The last one's calibration was.
+        let replies = [
+            "1.0 2 20 220 420",
+            "0.5 2 50 110",
+            "1.0 1 10 110",
+            "3.0 1 10 110",
+        ];
+        let batches = replies.map(|reply| Batch::read(reply).unwrap());
+        assert_eq!(
+            net(&batches, Some(Statistic::Minimum)).concat(),
+            [100.0, 200.0, 100.0, 100.0, 100.0]
+        );
+        assert_eq!(
+            net(&batches, None).concat(),
+            [100.0, 200.0, 45.0, 100.0, 100.0]
+        );
         assert!(Batch::read("1.0 two").is_err());
     }
 }
