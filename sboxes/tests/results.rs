@@ -95,3 +95,21 @@ fn a_bound_carries_over_only_to_harder_problems() {
     );
     assert_eq!(bound(|problem| problem.free_not = true), 0);
 }
+
+#[test]
+fn every_named_table_has_a_circuit_in_three_gate_sets() {
+    let lines = include_str!("../names.tsv").lines().skip(1);
+    let names: Vec<_> = lines.filter_map(|line| line.split('\t').next()).collect();
+    assert_eq!(names.len(), 262);
+    for name in names {
+        let counts = ["and,or,xor,not", "avx2", "lut3"].map(|gates| {
+            let mut problem = named(name);
+            problem.gates = gates.parse().unwrap();
+            Catalogue::shipped().look_up(&problem).cost().unwrap()
+        });
+        assert!(
+            counts[0] >= counts[1] && counts[1] > counts[2],
+            "{name}: {counts:?}"
+        );
+    }
+}

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use gatesmith_sboxes::{Op, Problem};
+use gatesmith_sboxes::{Cost, Op, Problem};
 use gatesmith_search::{Engine, ProofOptions, SearchOptions};
 
 use crate::{random_tables, tables, timed};
@@ -21,7 +21,7 @@ struct Row {
     adjust: fn(&mut Problem),
 }
 
-fn rows() -> [Row; 8] {
+fn rows() -> [Row; 9] {
     fn with_andn(problem: &mut Problem) {
         problem.gates = problem.gates.iter().chain([Op::Andn]).collect();
     }
@@ -85,6 +85,17 @@ fn rows() -> [Row; 8] {
         row("lut3", [[7, 7, 7, 8, 7, 7, 7, 8]; 2], 2000, |problem| {
             problem.gates = [Op::Lut3].into_iter().collect()
         }),
+        row(
+            "two-operand",
+            [
+                [16, 16, 15, 17, 17, 17, 17, 18],
+                [16, 17, 16, 17, 18, 18, 16, 18],
+            ],
+            20_000,
+            |problem| {
+                (problem.cost, problem.registers) = (Cost::Instructions, Some(5));
+            },
+        ),
         Row {
             engine: Engine::DepthFirst,
             ..row("depth-first", gladman, 60_000, |_| ())
@@ -97,7 +108,7 @@ fn rows() -> [Row; 8] {
 }
 
 pub fn serpent(filter: &str) -> Result<()> {
-    println!("search          seed  reference  gates  mean s  slowest s");
+    println!("search          seed  reference   cost  mean s  slowest s");
     for row in rows().iter().filter(|row| row.name.contains(filter)) {
         let counts = row.counts.as_flattened();
         for seed in 0..row.seeds {
