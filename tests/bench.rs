@@ -1,15 +1,15 @@
 //! `gatesmith bench`, as a user runs it. No test depends on how fast anything is, beyond what is physically possible.
 
 mod bench_support;
-mod emit_support;
+mod support;
 
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use bench_support::{copy_package, distinct, gatesmith, report, set, with_compiler};
-use emit_support::{Scratch, outside};
 use serde_json::{Value, json};
+use support::{Scratch, outside};
 
 #[test]
 fn a_quick_run_times_all_five_and_its_page_works_in_chromium() {

@@ -1,13 +1,12 @@
 //! The costs of real machines: presets, nonlinear gates, two-operand code, and variants to time.
 
-mod emit_support;
-mod results;
+mod support;
 
 use std::collections::BTreeSet;
 
-use emit_support::Scratch;
-use results::{Results, figures, known_optima};
 use serde_json::{Value, json};
+use support::Scratch;
+use support::results::{Results, figures, known_optima};
 
 const IN_PLACE: &str = "--fresh --cost instructions";
 

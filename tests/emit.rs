@@ -1,11 +1,11 @@
 //! `gatesmith emit`: the text that it prints is compiled, and run on all sixteen inputs.
 
-mod emit_support;
+mod support;
 
 use std::process::Command;
 
-use emit_support::{Scratch, outside};
 use serde_json::json;
+use support::{Scratch, outside};
 
 const MAIN: &str = r#"#include <stdio.h>
 #include "sbox.h"

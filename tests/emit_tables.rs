@@ -1,9 +1,9 @@
 //! `--table`: Markdown goes through cmark-gfm, LaTeX through pdflatex, and CSV through a reader.
 
-mod emit_support;
+mod support;
 
-use emit_support::{Scratch, outside};
 use serde_json::{Value, json};
+use support::{Scratch, outside};
 
 const NAMES: [&str; 9] = [
     "[1] */ x",

@@ -1,11 +1,10 @@
 //! Tables and source code as the commands take them.
 
-mod emit_support;
-mod results;
+mod support;
 
-use emit_support::Scratch;
-use results::{Results, figures};
 use serde_json::Value;
+use support::Scratch;
+use support::results::{Results, figures};
 
 /// A scratch folder with the samples in it.
 fn with_samples() -> Scratch {

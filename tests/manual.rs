@@ -1,8 +1,8 @@
 //! Completions go through their shells, and man pages through mandoc.
 
-mod emit_support;
+mod support;
 
-use emit_support::{Scratch, outside};
+use support::{Scratch, outside};
 
 #[test]
 fn shells_complete_commands_options_and_languages() {

@@ -1,13 +1,12 @@
 //! `prove`, and runs that are stopped, damaged, resumed and shared out.
 
-mod emit_support;
-mod results;
+mod support;
 
 use std::time::Duration;
 
-use emit_support::Scratch;
-use results::{Results, figures, known_optima, wait_for};
 use serde_json::Value;
+use support::Scratch;
+use support::results::{Results, figures, known_optima, wait_for};
 
 /// A proof of a few seconds.
 const PROOF: &str = "prove serpent-s6 --fresh";

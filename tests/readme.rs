@@ -1,13 +1,12 @@
 //! The README's commands run, and its table is the catalogue's.
 
-mod emit_support;
-mod results;
+mod support;
 
 use std::path::Path;
 use std::process::Command;
 
-use emit_support::{Scratch, outside};
-use results::Results;
+use support::results::Results;
+use support::{Scratch, outside};
 
 const README: &str = include_str!("../README.md");
 

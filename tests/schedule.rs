@@ -1,9 +1,9 @@
 //! `gatesmith schedule`, its page, and `gatesmith interpret`.
 
-mod emit_support;
+mod support;
 
-use emit_support::Scratch;
 use serde_json::{Value, json};
+use support::Scratch;
 
 /// The first block of code in this language on a page of the manual.
 fn example(page: &str, language: &str) -> String {
@@ -158,8 +158,7 @@ fn the_page_works_in_chromium_and_names_stay_text() {
         "#begin main (a, b) -> (add(c, a), sub(c, b))\n c = xor(mul(a, b), or(a, b))\n#end main";
     scratch.write("<script>.tiny", program);
     scratch.run("schedule '<script>.tiny' --machine mine.toml --html page.html");
-    let Some(seen) = scratch.seen_in_chromium("page.html", include_str!("emit_support/probe.js"))
-    else {
+    let Some(seen) = scratch.seen_in_chromium("page.html", include_str!("support/probe.js")) else {
         return;
     };
     let expected = json!({

@@ -1,11 +1,10 @@
 //! `search`, `pareto`, `show` and `verify`, as a user runs them.
 
-mod emit_support;
-mod results;
+mod support;
 
-use emit_support::Scratch;
-use results::{Results, figures, known_optima};
 use serde_json::Value;
+use support::Scratch;
+use support::results::{Results, figures, known_optima};
 
 #[test]
 fn serpent_takes_232_gates_beside_the_published_counts() {
@@ -49,7 +48,7 @@ fn an_effort_gives_one_result_on_any_threads_and_instruction_set() {
         "--effort 30000 --engine breadth-first",
     ] {
         let command = format!("search serpent-s4 --fresh --seed 5 {options} --json");
-        let mut portable = results::gatesmith();
+        let mut portable = support::results::gatesmith();
         portable.env("GATESMITH_SIMD", "portable");
         let one = scratch.run(&format!("{command} --threads 1"));
         assert_eq!(

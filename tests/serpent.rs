@@ -1,6 +1,6 @@
 //! `gatesmith serpent`. What the libraries compute is tested in the `serpent` crate.
 
-mod emit_support;
+mod support;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use emit_support::{Scratch, outside};
+use support::{Scratch, outside};
 
 /// Two libraries in one C++ program, each on the first record of its own byte order's files.
 const TWO_LIBRARIES: &str = r#"#include <cstdio>

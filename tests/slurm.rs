@@ -1,13 +1,12 @@
 //! `slurm`, against a real Slurm on this machine's loopback, in a network namespace of its own.
 
-mod emit_support;
-mod results;
+mod support;
 
 use std::io::Write;
 use std::process::Command;
 
-use emit_support::{Scratch, outside};
-use results::{Results, gatesmith};
+use support::results::{Results, gatesmith};
+use support::{Scratch, outside};
 
 #[test]
 fn the_script_has_only_unfinished_shards_and_quotes_its_folder() {

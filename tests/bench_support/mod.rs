@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::emit_support::{Scratch, outside};
+use crate::support::{Scratch, outside};
 
 const PACKAGE: [(&str, &str); 4] = [
     ("AES.H", include_str!("package/AES.H")),

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::circuits::Corpus;
-use crate::emit_support::{Scratch, outside};
+use crate::support::{Scratch, outside};
 use crate::{broken, cpu_runs, status};
 
 /// Debian has no C library for RV32.

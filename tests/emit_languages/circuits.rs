@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::emit_support::Scratch;
+use crate::support::Scratch;
 
 const OPS: [Op; 12] = {
     use Op::*;

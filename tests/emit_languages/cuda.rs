@@ -6,7 +6,7 @@ use std::process::Command;
 use gatesmith_sboxes::{INPUTS, Op, Truth};
 
 use crate::circuits::Corpus;
-use crate::emit_support::{Scratch, outside};
+use crate::support::{Scratch, outside};
 use crate::{broken, status};
 
 /// What the self-test's kernel stores, in the low half of each word.

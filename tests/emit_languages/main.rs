@@ -1,7 +1,7 @@
 //! `gatesmith emit --lang`: the text of every language goes through its real tools, and runs on all sixteen inputs.
 
-#[path = "../emit_support/mod.rs"]
-mod emit_support;
+#[path = "../support/mod.rs"]
+mod support;
 
 mod assembly;
 mod c;
@@ -13,7 +13,7 @@ mod options;
 use std::io::Write;
 use std::process::Command;
 
-use emit_support::Scratch;
+use support::Scratch;
 
 /// Whether this CPU can run code for a language. CI cannot install a CPU, so there too it is only a loud skip.
 fn cpu_runs(language: &str) -> bool {

@@ -6,7 +6,7 @@ use gatesmith_sboxes::{Circuit, Gate, INPUTS, Op, Sbox, Truth, write_document};
 use serde_json::Value;
 
 use crate::circuits::{Corpus, result};
-use crate::emit_support::{Scratch, outside};
+use crate::support::{Scratch, outside};
 use crate::{broken, status};
 
 #[test]

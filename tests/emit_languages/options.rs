@@ -4,7 +4,7 @@ use gatesmith_emit::lang::Language;
 use gatesmith_sboxes::{Circuit, Gate, Listing, Op, Step, write_document};
 
 use crate::circuits::{result, wide};
-use crate::emit_support::Scratch;
+use crate::support::Scratch;
 
 fn saved(circuit: Circuit) -> Scratch {
     let scratch = Scratch::new();

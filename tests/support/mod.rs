@@ -1,8 +1,9 @@
-//! Runs the binary in a scratch folder, for the tests of `emit`, `serpent` and `schedule`.
+//! Runs the binary in a scratch folder.
 #![allow(dead_code, reason = "each test program uses its own part")]
 
 #[path = "../../emit/tests/support/outside.rs"]
 pub mod outside;
+pub mod results;
 
 use std::process::Command;
 

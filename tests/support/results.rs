@@ -1,5 +1,4 @@
 //! Result documents and background runs, for the tests of `search` and `prove`.
-#![allow(dead_code, reason = "each test program uses its own part")]
 
 use std::collections::BTreeMap;
 use std::process::{Child, Command, Stdio};
@@ -7,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::emit_support::{Scratch, outside};
+use super::{Scratch, outside};
 
 pub fn gatesmith() -> Command {
     Command::new(env!("CARGO_BIN_EXE_gatesmith"))
