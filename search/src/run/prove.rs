@@ -69,7 +69,9 @@ impl Run<'_> {
     pub fn prove(&mut self, options: &ProofOptions) -> Result<bool, Error> {
         self.begin(self.proof_task(), Some(options.shard))?;
         if options.time.is_none_or(|time| time >= LONG_RUN) {
-            match self.forecast(options, Duration::from_secs(1), SLOW_SLACK + 1) {
+            // Sampling is work that the proof repeats, so it is brief. A GPU needs longer to warm up.
+            let sampling = LEAST_SAMPLING * if self.crew.gpus.is_empty() { 1 } else { 4 };
+            match self.forecast(options, sampling, SLOW_SLACK + 1) {
                 Ok(estimates) => self.listener.expects(&estimates),
                 Err(error @ (Error::Device(_) | Error::Disagreement(_))) => {
                     return self.finish(Err(error));

@@ -58,19 +58,24 @@ pub fn rule_out(gates: u32, against: Option<&Path>, every: u32) -> Result<()> {
     Ok(())
 }
 
+/// Two separate runs of one thread share nothing, so they show what the machine's two cores can give.
 pub fn threads() -> Result<()> {
     let sbox = tables("serpent-s4")?[0];
-    let mut rates = [0.0_f64; 2];
-    for threads in [1, 2].repeat(3) {
+    let rate = |threads: usize| -> Result<f64> {
         let proof = prove(sbox, 14, threads)?;
-        rates[threads - 1] =
-            rates[threads - 1].max(proof.outcome.nodes.unwrap_or(0) as f64 / proof.seconds);
+        Ok(proof.outcome.nodes.unwrap_or(0) as f64 / proof.seconds)
+    };
+    let [mut one, mut two, mut apart] = [0.0_f64; 3];
+    for _ in 0..3 {
+        one = one.max(rate(1)?);
+        two = two.max(rate(2)?);
+        let (first, second) = rayon::join(|| rate(1), || rate(1));
+        apart = apart.max(first? + second?);
     }
     println!(
-        "proof: {:.2e} nodes/s on one thread, {:.2e} on two: {:.2}x",
-        rates[0],
-        rates[1],
-        rates[1] / rates[0]
+        "proof: {one:.2e} nodes/s on one thread, {two:.2e} on two: {:.2}x; two separate runs: {:.2}x",
+        two / one,
+        apart / one
     );
     Ok(())
 }
