@@ -31,6 +31,12 @@ pub enum Engine {
     BreadthFirst,
 }
 
+impl Engine {
+    pub(crate) fn is_local(self) -> bool {
+        matches!(self, Self::Auto | Self::Local)
+    }
+}
+
 const ENGINES: [(&str, Engine); 4] = [
     ("auto", Engine::Auto),
     ("local", Engine::Local),

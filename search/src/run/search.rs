@@ -8,7 +8,7 @@ use gatesmith_sboxes::{Cost, Outcome};
 use super::entry::{Entry, Task, absorb};
 use super::{Progress, Run};
 use crate::depth::Feasible;
-use crate::engine::{Board, Engine, Job, SearchOptions, SearchState};
+use crate::engine::{Board, Job, SearchOptions, SearchState};
 use crate::proof::Shard;
 use crate::{Error, lock, two_operand};
 
@@ -34,14 +34,15 @@ impl Budget {
 impl Run<'_> {
     /// Searches for each problem in turn. If some have no circuit at all, the rest are still done.
     pub fn search(&mut self, options: &SearchOptions) -> Result<(), Error> {
-        let is_local = matches!(options.engine, Engine::Auto | Engine::Local);
         let by_gates = |entry: &Entry| matches!(entry.best.problem.cost, Cost::Gates | Cost::Depth);
         if options.variants == 0 {
             return Err(Error::Unsupported(
                 "a search needs at least one variant".into(),
             ));
         }
-        if !is_local && (options.variants > 1 || !self.entries.iter().all(by_gates)) {
+        if !options.engine.is_local()
+            && (options.variants > 1 || !self.entries.iter().all(by_gates))
+        {
             return Err(Error::Unsupported(format!(
                 "--engine {} finds one circuit with few gates: use --engine local for --variants, ands and instructions",
                 options.engine
@@ -152,7 +153,6 @@ impl Run<'_> {
                 .is_ok()
         });
         let from = from.min_by_key(|circuit| problem.rank(circuit));
-        let is_local = matches!(options.engine, Engine::Auto | Engine::Local);
         let spent = Duration::from_millis(state.milliseconds);
         let deadline = budget
             .time
@@ -171,7 +171,8 @@ impl Run<'_> {
             effort: budget.effort,
             from: from.as_ref().map(|circuit| circuit.circuit()),
             least_gates: least_gates.max(state.least_gates),
-            reproducible: from.is_none() && (is_local || state.best.circuit.is_none()),
+            reproducible: from.is_none()
+                && (options.engine.is_local() || state.best.circuit.is_none()),
             board: &board,
             stop: &stop,
         };
